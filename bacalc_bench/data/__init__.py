@@ -1,0 +1,1 @@
+"""From files and public cohorts to the matrix that the methods see."""
