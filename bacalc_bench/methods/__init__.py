@@ -1,0 +1,1 @@
+"""The biological-age methods, Python and R alike, behind one registry."""

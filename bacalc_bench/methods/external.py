@@ -1,0 +1,109 @@
+"""Other people's implementations as methods: a Python callable, or a function in an R script."""
+
+import importlib.util
+import pkgutil
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, ClassVar
+
+import numpy as np
+import pandas as pd
+
+import r_bridge
+from bacalc_bench.data.sample import Sample
+from bacalc_bench.errors import BacalcError, InputError, Unavailable
+from bacalc_bench.methods.base import Method, Scores
+
+Implementation = Callable[[pd.DataFrame, pd.DataFrame], Any]
+
+FROM_SCRIPT = """function(script, name, data, train) {
+  scope <- new.env(parent = globalenv())
+  source(script, local = scope, chdir = TRUE, encoding = "UTF-8")
+  as.double(get(name, scope, mode = "function")(data, train))
+}"""
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class External(Method):
+    """Calls `function(data, train)`, two tables of the markers and `age`, for one score per row of `data`.
+
+    `like` is the registered method that it means to implement. That settles whether the score is in years,
+    and if the method is trained on deaths, `train` also has `time` in months and `event`.
+    """
+
+    function: Implementation
+    like: Method | None = None
+
+    needs_complete_rows: ClassVar[bool] = False
+
+    @property
+    def in_years(self) -> bool:  # type: ignore[override]
+        return self.like is None or self.like.in_years
+
+    @property
+    def uses_outcome(self) -> bool:  # type: ignore[override]
+        return self.like is not None and self.like.uses_outcome
+
+    def _read(self, frame: pd.DataFrame, wanted: Any, training: bool) -> Sample:
+        if self.like is None or not self.like.uses_outcome:
+            return super()._read(frame, wanted, training)
+        shared = {name: getattr(self, name) for name in ("markers", "age", "by", "units", "name")}
+        return replace(self.like, **shared)._read(frame, wanted, training)
+
+    def _fit(self, sample: Sample) -> Sample:
+        return sample
+
+    def _score(self, fit: Sample, sample: Sample) -> Scores:
+        train = _table(fit) if fit.event is None else _table(fit).assign(time=fit.months, event=fit.event)
+        try:
+            scores = np.array(self.function(_table(sample), train), dtype=float).ravel()
+        except BacalcError:
+            raise
+        except Exception as error:
+            raise InputError(f"{self.name} failed with {type(error).__name__}: {error}") from error
+        if len(scores) != len(sample):
+            raise InputError(f"{self.name} returned {len(scores):,} scores for {len(sample):,} rows.")
+        return {"score": scores}
+
+
+def _table(sample: Sample) -> pd.DataFrame:
+    return pd.DataFrame(sample.x, columns=list(sample.names), copy=True).assign(age=sample.age)
+
+
+def _split(address: str) -> tuple[str, str]:
+    place, _, name = address.rpartition(":")
+    if not place or not name:
+        raise InputError(f"'{address}' must name a function as FILE:FUNCTION or MODULE:FUNCTION.")
+    if place.lower().endswith((".py", ".r")) and not Path(place).is_file():
+        raise InputError(f"{place} does not exist.")
+    return place, name
+
+
+def python_function(address: str) -> Implementation:
+    """The callable at `package.module:name` or `path/file.py:name`."""
+    place, name = _split(address)
+    try:
+        if not place.endswith(".py"):
+            return pkgutil.resolve_name(address)
+        specification = importlib.util.spec_from_file_location(Path(place).stem, place)
+        assert specification is not None and specification.loader is not None
+        module = importlib.util.module_from_spec(specification)
+        specification.loader.exec_module(module)
+        return getattr(module, name)
+    except Exception as error:
+        raise InputError(f"{address} cannot be loaded: {type(error).__name__}: {error}") from error
+
+
+def r_function(address: str) -> Implementation:
+    """The function at `path/script.R:name`, run in the R worker."""
+    script, name = _split(address)
+    script = str(Path(script).resolve())
+
+    def call(data: pd.DataFrame, train: pd.DataFrame) -> Any:
+        try:
+            return r_bridge.call(FROM_SCRIPT, script, name, data, train)
+        except r_bridge.RUnavailable as error:
+            raise Unavailable(str(error)) from None
+
+    return call

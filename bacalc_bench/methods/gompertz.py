@@ -1,0 +1,72 @@
+"""Gompertz proportional hazards by Newton's method. No Python library offers this model."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from bacalc_bench.arrays import Floats, dependent_columns
+from bacalc_bench.errors import InputError
+from bacalc_bench.optimise import maximise
+
+
+@dataclass(frozen=True)
+class Gompertz:
+    """Hazard exp(log_rate + x·coefficients + shape × time)."""
+
+    shape: float
+    log_rate: float
+    coefficients: Floats
+    log_likelihood: float
+
+    def growth(self, time: float) -> float:
+        """The cumulative hazard at `time` for each unit of hazard at the start."""
+        return float(np.expm1(self.shape * time) / self.shape) if self.shape else time
+
+
+def _moments(shape: float, time: Floats) -> Floats:
+    """∫ uⁿ exp(shape × u) du from 0 to each time, for n = 0, 1, 2."""
+    if abs(shape) < 1e-3:
+        # The closed form cancels near 0.
+        terms = [(shape * time) ** j / factorial for j, factorial in enumerate((1, 1, 2, 6, 24))]
+        return np.array(
+            [time ** (n + 1) * sum(t / (n + j + 1) for j, t in enumerate(terms)) for n in range(3)]
+        )
+    grown = np.exp(shape * time)
+    zeroth = np.expm1(shape * time) / shape
+    first = (time * grown - zeroth) / shape
+    return np.array([zeroth, first, (time**2 * grown - 2 * first) / shape])
+
+
+def fit_gompertz(x: Floats, names: list[str], time: Floats, event: Floats, weights: Floats) -> Gompertz:
+    mean, longest = x.mean(axis=0), time.max()
+    design = np.empty((x.shape[1] + 1, len(x)))
+    np.subtract(x.T, mean[:, None], out=design[1:])
+    covariance = design[1:] @ design[1:].T / len(x)
+    if faulty := dependent_columns(covariance, names):
+        raise InputError(
+            f"{', '.join(faulty)} are constant or determine one another. Take one out of the markers."
+        )
+    if longest == 0:
+        raise InputError("every follow-up time is 0.")
+    scale = np.sqrt(np.diag(covariance))
+    design[0] = 1
+    design[1:] /= scale[:, None]
+    time, deaths = time / longest, weights * event
+    observed = np.concatenate([[deaths @ time], design @ deaths])
+
+    def objective(parameters: Floats) -> tuple[float, Floats, Floats]:
+        expected = _moments(parameters[0], time) * (weights * np.exp(parameters[1:] @ design))
+        weighted = design * expected[0]
+        information = np.empty((len(parameters), len(parameters)))
+        information[0, 0], information[1:, 1:] = expected[2].sum(), weighted @ design.T
+        information[0, 1:] = information[1:, 0] = design @ expected[1]
+        return observed @ parameters - information[1, 1], observed - information[1], information
+
+    start = np.zeros(len(observed))
+    start[:2] = 0.5, np.log(deaths.sum() / (weights @ time))
+    best = maximise(objective, start, f"the Gompertz model of {', '.join(names)}")
+    coefficients = best.parameters[2:] / scale
+    log_rate = best.parameters[1] - coefficients @ mean - np.log(longest)
+    return Gompertz(
+        best.parameters[0] / longest, log_rate, coefficients, best.value - deaths.sum() * np.log(longest)
+    )
