@@ -1,0 +1,1 @@
+"""Do two columns of scores agree, and if not, why not?"""
