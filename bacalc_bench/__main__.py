@@ -1,0 +1,3 @@
+from bacalc_bench.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""The analyses that a study can ask for. Each adds tables to the results."""
