@@ -50,6 +50,8 @@ def run_tasks(task: str, function: Callable[[Any], Result], items: Sequence[Any]
     from threadpoolctl import threadpool_limits
 
     backend, jobs = _workers.get()
+    if len(items) == 1:
+        return [function(items[0])]
     results: list[Result] = []
     runner = _on_one_blas_thread if backend == "dask" else _without_nesting
     with parallel_config(backend=backend, n_jobs=jobs), threadpool_limits(1, "blas"), Parallel() as parallel:

@@ -22,7 +22,7 @@ ANALYSES = {
     "bioage-tables": "bioage_tables:analyse",
     "imputers": "imputers:analyse",
     "leaderboard": "leaderboard:analyse",
-    "ppa": "ppa_study:compare_with_paper",
+    "ppa": "ppa_paper:analyse",
     "bootstrap": "bootstrap:analyse",
     "imputations": "multiple_imputation:analyse",
 }

@@ -46,7 +46,7 @@ OUT_OF_ORDER = Convention(
     "rows-out-of-order", "The values are right, but they stand in other people's rows.", "order"
 )
 ROUNDING = Convention("rounding", "The values are rounded.", "rounding")
-OTHER_S2_BA = Convention("other-s2-ba", "Another S²_BA was used.", "age_variance")
+OTHER_S2_BA = Convention("other-s2-ba", "Another S²_BA was used.", "option age_variance")
 REFITTED = Convention(
     "trained-on-scored-data", "The method was trained on the scored people themselves.", "training"
 )
@@ -72,6 +72,9 @@ OPTIONS = [
     ("direction", "against-age", "component-sign", "The first component has the sign that falls with age."),
     ("route", "risk", "through-risk", "The score goes through the 10-year risk, which loses digits and overflows for the very ill."),
     ("route", "linear", "closed-form", "The score comes from the closed form, which does not overflow."),
+    ("optimiser", "flexsurv", "optimiser-stops-short", "The Gompertz fits stop short of their maximum, as BioAge's do."),
+    ("optimiser", "newton", "optimiser-converges", "The Gompertz fits reach their maximum, where BioAge's stop short."),
+    ("age_model_rows", "complete", "age-model-on-complete-rows", "The model of age alone was fitted only to people with every marker."),
     ("crp", "log1p", "crp-log1p", "CRP enters as ln(1 + CRP), as in BioAge, not as ln(CRP)."),
     ("crp", "log", "crp-log", "CRP enters as ln(CRP)."),
     ("crp", "log10", "crp-log10", "CRP enters as its base-10 logarithm."),
@@ -151,7 +154,7 @@ def method_conventions(model: Method) -> Iterator[Convention]:
     """Those that need no other input: the method's own options and outputs."""
     for option, value, identifier, text in OPTIONS:
         if value in model.choices.get(option, ()) and getattr(model, option) != value:
-            yield Convention(identifier, text, option, {option: value})
+            yield Convention(identifier, text, f"option {option}", {option: value})
     for method_class, output, identifier, text in OUTPUTS:
         if isinstance(model, method_class):
             yield Convention(identifier, text, "output", output=output)

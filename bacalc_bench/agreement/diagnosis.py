@@ -81,7 +81,8 @@ class Diagnosis:
             f"It changes {cause.rows:,} scores and accounts for {cause.years:.3g} {unit} on average."
             for cause in self.causes
         ]
-        return [*lines, f"After that, no difference is larger than {self.remainder:.2g} {unit}."]
+        left = f"no difference is larger than {self.remainder:.2g} {unit}" if self.remainder else "no difference remains"
+        return [*lines, f"After that, {left}."]
 
 
 @dataclass(frozen=True)
@@ -158,39 +159,37 @@ class _Search:
     def explain(self, conventions: list[Convention]) -> _Attempt | None:
         """The fewest conventions that reproduce the column; one with a fitted number only as a last resort."""
         self.conventions = conventions
-        level = [self._attempt(frozenset())]
-        width, fitted = max(2, BEAM_ROWS // len(self.column)), None
+        level, fitted, before = [self._attempt(frozenset())], None, np.inf
         for depth in range(MOST_CAUSES + 1):
-            if found := self._first_match(level) or (
-                depth == 1 and self._first_match(map(self._attempt, self._tools()))
-            ):
+            if found := self._first_match(level) or (depth == 1 and self._first_match(map(self._attempt, self._tools()))):
                 return self._pruned(found)
-            refitted = [
-                self._attempt(a.recipe | {OTHER_S2_BA}) for a in level if self._may_add(a.recipe, OTHER_S2_BA)
-            ]
-            fitted = fitted or self._first_match(refitted)
+            # A fitted number counts as a cause, so fixed ones get one more level to do as well.
             if fitted:
-                return self._without_fitting(self._pruned(fitted))
+                break
+            refitted = [self._attempt(a.recipe | {OTHER_S2_BA}) for a in level if self._may_add(a.recipe, OTHER_S2_BA)]
+            fitted = self._first_match(refitted)
             closeness = {a.recipe: a.distance for a in level}
             for attempt in refitted:
                 plain = attempt.recipe - {OTHER_S2_BA}
                 closeness[plain] = min(closeness[plain], attempt.distance)
-            beam = self._promising(closeness, width if depth < 2 else 2 if depth == 2 else 1)
-            if depth == MOST_CAUSES or not beam:
+            best = min(closeness.values(), default=np.inf)
+            # Past pairs, a step is taken only while the last one came clearly closer.
+            if depth >= 2 and not fitted and not best < 0.8 * before:
                 break
-            level = []
-            for recipe, convention in product(beam, conventions):
-                if self._may_add(recipe, convention):
-                    level.append(self._attempt(recipe | {convention}))
-                    if level[-1].matches and depth:
-                        break
-            if depth == 0:
-                continue
-            # Deeper steps are taken only while they get clearly closer.
-            best = min(closeness.values())
-            if depth > 1 and not any(a.matches or a.distance < 0.7 * best for a in level):
-                break
-        return None
+            width = max(2, BEAM_ROWS // len(self.column)) if depth < 2 else 2 if depth == 2 else 1
+            beam = [fitted.recipe - {OTHER_S2_BA}] if fitted else self._promising(closeness, width)
+            level, before = self._extended(beam), best
+        return fitted and self._without_fitting(self._pruned(fitted))
+
+    def _extended(self, beam: list[Recipe]) -> list[_Attempt]:
+        """Each recipe with each further convention, up to the first that matches."""
+        level = []
+        for recipe, convention in product(beam, self.conventions):
+            if self._may_add(recipe, convention):
+                level.append(self._attempt(recipe | {convention}))
+                if level[-1].matches:
+                    break
+        return level
 
     def _promising(self, closeness: dict[Recipe, float], width: int) -> list[Recipe]:
         """The closest recipes with distinct effects. Sorting brings any column close, so it gets half the room."""
@@ -225,7 +224,7 @@ class _Search:
     def _without_fitting(self, fitted: _Attempt) -> _Attempt:
         """Look once more for fixed conventions that give the very S²_BA that was fitted."""
         rest = fitted.recipe - {OTHER_S2_BA}
-        formulas = [c for c in self.conventions if c.slot in KDM.choices]
+        formulas = [c for c in self.conventions if c.slot.startswith("option")]
         singles = [rest | {c} for c in formulas if self._may_add(rest, c)]
         doubles = (single | {c} for single in singles for c in formulas if self._may_add(single, c))
         found = self._first_match(map(self._attempt, singles)) or self._first_match(

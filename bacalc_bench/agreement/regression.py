@@ -17,7 +17,7 @@ def deming(x: Floats, y: Floats, error_ratio: float = 1.0) -> tuple[Interval, In
         excess = error_ratio * yy - xx
         with np.errstate(divide="ignore", invalid="ignore"):
             slope = (excess + np.sqrt(excess**2 + 4 * error_ratio * xy**2)) / (2 * error_ratio * xy)
-        return y_mean - slope * x_mean, slope
+            return y_mean - slope * x_mean, slope
 
     whole = line(dx @ dx, dy @ dy, dx @ dy, x.mean(), y.mean())
     # Each sum without one person follows from the whole sum.

@@ -94,10 +94,9 @@ def _choose_pairs(results: Results, references: dict[str, str]) -> None:
         if "agreement" in results.tables
         else set()
     )
-    results.drawing["pairs"] = [pair for pair in dict.fromkeys(pairs) if frozenset(pair) in compared][
-        :MOST_DRAWN_PAIRS
-    ]
-    for first, second in results.drawing["pairs"]:
+    drawn = [pair for pair in dict.fromkeys(pairs) if frozenset(pair) in compared][:MOST_DRAWN_PAIRS]
+    results.drawing |= {"pairs": drawn} if drawn else {}
+    for first, second in drawn:
         a, b = results.scored[first], results.scored[second]
         results.drawing[f"ages:{first}:{second}"] = line_with_band(b.score, a.score)
         results.drawing[f"accelerations:{first}:{second}"] = line_with_band(b.measure, a.measure)

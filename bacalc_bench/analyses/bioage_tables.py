@@ -21,6 +21,8 @@ from bacalc_bench.outcomes.people import People, standardise_within
 from bacalc_bench.outcomes.survival import adjusted_cox, ratio_columns
 from bacalc_bench.progress import announce
 from bacalc_bench.results import Results
+from bacalc_bench.scoring import score_inputs
+from bacalc_bench.study import load_study
 
 HEALTH = {
     "health": "self-rated health",
@@ -29,6 +31,15 @@ HEALTH = {
     "grip_scaled": "grip strength",
 }
 SOCIOECONOMIC = {"edu": "education", "annual_income": "income", "poverty_ratio": "poverty ratio"}
+# BioAge's README trains on these twelve; its vignette, and this study, on nine.
+README_MARKERS = ["albumin", "alp", "lncrp", "totchol", "lncreat", "hba1c", "sbp", "bun", "uap", "lymph", "mcv", "wbc"]
+README = {
+    ("kdm-bioage", "accel"): "1.26 (1.22, 1.30), n = 38,770",
+    ("phenoage-bioage", "accel"): "1.43 (1.37, 1.49), n = 26,580",
+    ("phenoage-levine-bioage", "accel"): "1.47 (1.42, 1.51), n = 27,837",
+    ("hd-bioage", "score"): "1.35 (1.30, 1.40), n = 26,580",
+    ("hd-bioage", "log"): "1.44 (1.38, 1.51), n = 26,580",
+}
 RACES = {"White": 1, "Black": 2, "Other": 3}
 
 
@@ -71,6 +82,8 @@ def analyse(results: Results) -> None:
         "correlations",
         [{"first": a, "second": b, "n": p.n, **p.pearson().columns("pearson")} for a, b, p in pairs],
     )
+    if results.study.data == ["nhanes4"] and results.study.train == ["nhanes3"]:
+        results.add("bioage_readme", _readme(results, replace(people, event=numbers(frame, "status")), by_sex))
     results.add("bioage_faults", [*_faults(results), _censored_deaths(people, numbers(frame, "status"))])
 
 
@@ -128,6 +141,23 @@ def _linear(
                     "weighted": bool(people.design),
                 }
             )
+    return rows
+
+
+def _readme(results: Results, people: People, by_sex: dict[str, Mask]) -> list[dict[str, Any]]:
+    """The same workflow with the README's own markers, by the presets."""
+    study = load_study("nhanes-bioage")
+    in_si = [{"albumin": "albumin_gL", "lncreat": "lncreat_umol"}.get(name, name) for name in README_MARKERS]
+    tables = {"phenoage": study.method["phenoage"].model_dump() | {"markers": in_si}}
+    study = results.study.updated(markers=README_MARKERS, methods=list(dict.fromkeys(name for name, _ in README)), method=study.model_dump()["method"] | tables, impute="none")
+    scored, rows = score_inputs(replace(results.inputs, study=study)), []
+    for (name, output), printed in README.items():
+        values = scored[name].outputs["log"] if output == "log" else scored[name].measure
+        label = name + " (log)" * (output == "log")
+        (row,) = _mortality({label: standardise_within(values, by_sex)}, people, {"": np.ones(len(values), bool)})
+        ours = f"{row['hr_per_sd']:.2f} ({row['hr_per_sd_low']:.2f}, {row['hr_per_sd_high']:.2f}), n = {row['n']:,}"
+        del row["stratum"]
+        rows.append(row | {"readme": printed, "verdict": "reproduced" if ours == printed else "NOT reproduced"})
     return rows
 
 

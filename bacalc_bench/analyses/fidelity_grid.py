@@ -15,7 +15,7 @@ from bacalc_bench.errors import InputError
 from bacalc_bench.methods.registry import TRAINED, get_method, list_methods
 from bacalc_bench.progress import track
 
-SUBSETS = ("everyone", "women", "aged 70 or under", "trained on others")
+SUBSETS = ("everyone", "women", "aged 35 or over", "trained on others")
 PATTERNS = ("complete", "as found", "15% at random", "one marker half missing")
 # People in each case, and panels for each combination. The demo's grid is small because it is recorded.
 SIZES = {"demo": (400, 1), "nhanes4": (4000, 3)}
@@ -53,8 +53,8 @@ def _people(case: Case, cohort: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFram
     blanked = ["albumin", "crp", "rdw", "wbc"] if "levine" in case.reference else markers
     if case.subset == "women":
         cohort = cohort[cohort[roles["sex"]] == 2]
-    if case.subset == "aged 70 or under":
-        cohort = cohort[cohort["age"] <= 70]
+    if case.subset == "aged 35 or over":
+        cohort = cohort[cohort["age"] >= 35]
     if case.pattern == "complete":
         cohort = cohort.dropna(subset=blanked)
     people = cohort.iloc[np.argsort([draw() for _ in range(len(cohort))])[: 2 * size]].copy()
@@ -67,7 +67,7 @@ def _people(case: Case, cohort: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFram
 
 def run_case(case: Case, cohort: pd.DataFrame) -> dict[str, Any]:
     train, people, markers = _people(case, cohort)
-    options = {"reference": "20-50"} if case.reference == "r:hd" else {}
+    options = {"reference": "20-60"} if case.reference == "r:hd" else {}
     ours, theirs = (
         get_method(name, markers=markers, **options).fit(train) for name in (case.preset, case.reference)
     )

@@ -74,10 +74,11 @@ def survival(results: Results) -> None:
 def associations(results: Results) -> None:
     """The score in its own SDs, regressed on each variable: per class, per yes, or per SD of a measurement."""
     people, rows = results.people, []
-    scaled = {}
+    scaled, sds = {}, {}
     for name, measure in measures(results).items():
         if (known := people.known(measure.values)).sum() > 2:
-            scaled[name] = measure.values / (spread(measure.values[known], people.take(known).weights) or 1)
+            sds[name] = spread(measure.values[known], people.take(known).weights) or 1
+            scaled[name] = measure.values / sds[name]
     for variable in track(results.study.associations, "Associations", len(results.study.associations)):
         exposures = terms(results.inputs.people, variable)
         values = exposures.get(variable)
@@ -94,7 +95,7 @@ def associations(results: Results) -> None:
                 results.notes.append(f"{name} has no association with {variable}: {error}")
             else:
                 rows += [
-                    {"method": name, "variable": variable, **row, "weighted": bool(people.design)}
+                    {"method": name, "variable": variable, **row, "sd_of_score": sds[name], "weighted": bool(people.design)}
                     for row in found
                 ]
     results.add("associations", rows)

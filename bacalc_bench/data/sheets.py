@@ -84,7 +84,7 @@ def _head_rows(text: str, separator: str) -> tuple[list[list[str]], list[int]]:
 
 def _usual_width(rows: list[list[str]]) -> int:
     widths = Counter(len(row) for row in rows if any(cell.strip() for cell in row))
-    return max(widths, key=lambda width: (widths[width] * (width - 1), width), default=0)
+    return max(widths, key=lambda width: (widths[width] * (width > 1), width), default=0)
 
 
 def _regularity(rows: list[list[str]], separator: str) -> float:

@@ -5,6 +5,7 @@ import warnings
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from bacalc_bench.data.limits import check_shape, unpacked_bytes
@@ -68,4 +69,8 @@ def read_r_table(path: Path, name: str | None = None) -> pd.DataFrame:
         raise InputError(f"{path.name} does not settle which table to read. {advice}")
     table = tables[name].rename(columns=str).rename_axis(columns=None).reset_index(drop=True)
     check_shape(path.name, *table.shape)
+    # R's NA is a signalling NaN, on which NumPy would warn at every step.
+    for position, (_, column) in enumerate(table.items()):
+        if column.dtype == float:
+            table.isetitem(position, np.where(np.isnan(column), np.nan, column))
     return table

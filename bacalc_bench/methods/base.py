@@ -245,11 +245,13 @@ class Method:
         return self._score(fit, sample)
 
     def _usable(self, sample: Sample, training: bool) -> Mask:
+        usable = self._eligible(sample, training)
+        return usable & (sample.gaps == 0) if self.needs_complete_rows and not sample.complete else usable
+
+    def _eligible(self, sample: Sample, training: bool) -> Mask:
         usable = ~np.isnan(sample.age) if training or self.needs_age_to_score else np.ones(len(sample), bool)
         if sample.left_out is not None:
             usable &= ~sample.left_out
-        if self.needs_complete_rows and not sample.complete:
-            usable &= sample.gaps == 0
         if training and sample.weights is not None:
             usable &= sample.weights > 0
         return usable

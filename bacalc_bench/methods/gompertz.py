@@ -23,7 +23,7 @@ class Gompertz:
         return float(np.expm1(self.shape * time) / self.shape) if self.shape else time
 
 
-def _moments(shape: float, time: Floats) -> Floats:
+def time_moments(shape: float, time: Floats) -> Floats:
     """∫ uⁿ exp(shape × u) du from 0 to each time, for n = 0, 1, 2."""
     if abs(shape) < 1e-3:
         # The closed form cancels near 0.
@@ -55,7 +55,7 @@ def fit_gompertz(x: Floats, names: list[str], time: Floats, event: Floats, weigh
     observed = np.concatenate([[deaths @ time], design @ deaths])
 
     def objective(parameters: Floats) -> tuple[float, Floats, Floats]:
-        expected = _moments(parameters[0], time) * (weights * np.exp(parameters[1:] @ design))
+        expected = time_moments(parameters[0], time) * (weights * np.exp(parameters[1:] @ design))
         weighted = design * expected[0]
         information = np.empty((len(parameters), len(parameters)))
         information[0, 0], information[1:, 1:] = expected[2].sum(), weighted @ design.T

@@ -12,7 +12,8 @@ from bacalc_bench.data.panel import Units
 from bacalc_bench.data.sample import Sample
 from bacalc_bench.errors import InputError
 from bacalc_bench.methods.base import Method, Scores, linear_equation
-from bacalc_bench.methods.gompertz import fit_gompertz
+from bacalc_bench.methods.flexsurv_path import fit_as_flexsurv
+from bacalc_bench.methods.gompertz import Gompertz, fit_gompertz
 
 HORIZON_MONTHS = 120
 
@@ -72,10 +73,11 @@ class OutcomeTrained(Method):
         return replace(sample, months=months, event=died)
 
     def _usable(self, sample: Sample, training: bool) -> Mask:
-        usable = super()._usable(sample, training)
-        if training and sample.months is not None and sample.event is not None:
-            usable &= ~np.isnan(sample.months + sample.event)
-        return usable
+        if not training:
+            return super()._usable(sample, training)
+        assert sample.months is not None and sample.event is not None
+        # Incomplete rows stay in, for the model of age alone.
+        return self._eligible(sample, training) & ~np.isnan(sample.months + sample.event)
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -88,22 +90,25 @@ class PhenoAge(OutcomeTrained):
         The follow-up to train on.
     route : {"linear", "risk"}
         The closed form, or the way through the risk, which overflows for the very ill.
+    optimiser : {"newton", "flexsurv"}
+        Find the maximum of the likelihood, or stop where BioAge's search does.
+    age_model_rows : {"all", "complete"}
+        Fit the model of age alone to everyone with follow-up, or only to those with every marker.
     """
 
     route: str = "linear"
+    optimiser: str = "newton"
+    age_model_rows: str = "all"
 
     fit_type: ClassVar[Any] = RiskClock
     uses_weights: ClassVar[bool] = True
-    choices: ClassVar[dict[str, tuple[Any, ...]]] = {"route": ("linear", "risk")}
+    choices: ClassVar[dict[str, tuple[Any, ...]]] = {"route": ("linear", "risk"), "optimiser": ("newton", "flexsurv"), "age_model_rows": ("all", "complete")}
 
     def _fit(self, sample: Sample) -> RiskClock:
-        assert sample.months is not None and sample.event is not None
-        if (deaths := int(sample.event.sum())) < len(sample.names) + 3:
-            raise InputError(f"{deaths} deaths are too few to train on {', '.join(sample.names)} and age.")
-        weights = np.ones(len(sample)) if sample.weights is None else sample.weights / sample.weights.mean()
-        outcome = sample.months, sample.event, weights
-        full = fit_gompertz(np.vstack([sample.x.T, sample.age]).T, [*sample.names, "age"], *outcome)
-        by_age = fit_gompertz(sample.age[:, None], ["age"], *outcome)
+        complete = sample.take(sample.gaps == 0)
+        full = self._gompertz(complete, np.vstack([complete.x.T, complete.age]).T, [*sample.names, "age"])
+        aged = sample if self.age_model_rows == "all" else complete
+        by_age = self._gompertz(aged, aged.age[:, None], ["age"])
         (per_year,) = by_age.coefficients
         if per_year <= 0:
             raise InputError("mortality does not rise with age in the training rows, so risk has no age.")
@@ -112,6 +117,15 @@ class PhenoAge(OutcomeTrained):
             full.coefficients[:-1], full.coefficients[-1], full.log_rate, full.growth(HORIZON_MONTHS),
             1.0, per_year, offset, full.log_likelihood,
         )  # fmt: skip
+
+    def _gompertz(self, sample: Sample, x: Floats, names: list[str]) -> Gompertz:
+        assert sample.months is not None and sample.event is not None
+        if (deaths := int(sample.event.sum())) < len(names) + 2:
+            raise InputError(f"{deaths} deaths among complete rows are too few to train on {', '.join(names)}.")
+        weights = np.ones(len(sample)) if sample.weights is None else sample.weights / sample.weights.mean()
+        if self.optimiser == "flexsurv":
+            return fit_as_flexsurv(x, sample.months, sample.event, weights)
+        return fit_gompertz(x, names, sample.months, sample.event, weights)
 
     def _score(self, fit: RiskClock, sample: Sample) -> Scores:
         return {

@@ -63,7 +63,7 @@ _BUILT_IN = [
     Entry("r:kdm", "kdm", "BioAge's kdm_calc, in R", "r_methods:RKDM", twin="kdm-bioage"),
     Entry("phenoage", "phenoage", "PhenoAge trained on your cohort's deaths", "phenoage:PhenoAge", tolerance=TRAINED),
     Entry("phenoage-bioage", "phenoage", "Trained PhenoAge as BioAge computes it", "phenoage:PhenoAge",
-          {"route": "risk"}, tolerance=TRAINED),
+          {"route": "risk", "optimiser": "flexsurv"}, tolerance=TRAINED),
     Entry("r:phenoage", "phenoage", "BioAge's phenoage_calc, in R", "r_methods:RPhenoAge",
           twin="phenoage-bioage", tolerance=TRAINED),
     Entry("phenoage-levine", "phenoage-levine", "Levine's published PhenoAge", "levine:LevinePhenoAge"),

@@ -1,7 +1,7 @@
 """Fitted models on disk: our versioned JSON, and a `fit` that BioAge saved from R."""
 
 import json
-from dataclasses import asdict, fields
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -51,17 +51,11 @@ def save_model(model: Method, path: Path) -> None:
         "units": model.scales_.units,
         "training_ranges": dict(zip(model.panel(), model.scales_.limits, strict=True)),
         "imputation": fillers and {group: asdict(filler) for group, filler in fillers.items()},
-        "fits": {group: _saved_fields(fit) for group, fit in model.fits_.items()},
+        "fits": {group: fit.saved() if hasattr(fit, "saved") else asdict(fit) for group, fit in model.fits_.items()},
         "notes": model.notes_,
     }
     content["options"]["markers"] = model.panel()
     write_text(path, to_json(content))
-
-
-def _saved_fields(fit: Any) -> dict[str, Any]:
-    return {
-        field.name: getattr(fit, field.name) for field in fields(fit) if field.metadata.get("saved", True)
-    }
 
 
 def load_model(path: str | Path) -> Method:
@@ -118,7 +112,8 @@ def _from_json(path: Path) -> Method:
     if content["method"] not in [e.name for e in list_methods() if e.implementation != "external:External"]:
         raise InputError(f"{path.name} is a model of '{content['method']}', which is not a built-in method.")
     model = get_method(content["method"], **content["options"])
-    model.fits_ = {group: model.fit_type(**_restore("", fit)) for group, fit in content["fits"].items()}
+    restore = getattr(model.fit_type, "restored", lambda saved: model.fit_type(**_restore("", saved)))
+    model.fits_ = {group: restore(fit) for group, fit in content["fits"].items()}
     fillers = content["imputation"]
     fillers = fillers and {
         group: FILLERS[model.impute](**_restore("", one)) for group, one in fillers.items()

@@ -14,7 +14,7 @@ HEADINGS = {
     "scored_by_one": "Scored by one only", "matrix_sha256": "SHA-256 of the matrix", "slope_per_sd": "Slope per SD",
     "pearson_acceleration": "r of accelerations", "mae_imputed_people": "MAE among the imputed", "text": "Cause",
     "rows": "People changed", "explained": "Variance explained", "missing_information": "Missing information",
-    "claim_holds": "r > 0.991", "bioage_seconds": "BioAge, seconds", "r_squared_cv": "R², cross-validated",
+    "readme": "As printed", "claim_holds": "r > 0.991", "bioage_seconds": "BioAge, seconds", "r_squared_cv": "R², cross-validated",
     "mae_cv": "MAE, cross-validated", "r_squared_train": "R², training", "mean_abs_shap": "Mean |SHAP|, years",
 }  # fmt: skip
 P_VALUES = ("p", "p_proportional", "equivalence_p", "p_adjusted")
@@ -22,7 +22,7 @@ SHARES = ("share_missing", "failed", "share")
 DECIMALS = {"hr_per_year": 4, "hr_per_sd": 3, "hr": 2, "pearson": 4, "spearman": 4, "ccc": 4, "c_index": 4, "aic": 1,
             "c_covariates": 4, "gain": 4, "behind_leader": 4, "auc": 4, "auc_covariates": 4, "bias": 3, "coverage": 3,
             "pearson_acceleration": 4, "lower_limit": 2, "upper_limit": 2, "predicted": 3, "observed": 3, "r_squared": 4,
-            "explained": 3}  # fmt: skip
+            "explained": 3, "difference": 2, "coefficient": 3}  # fmt: skip
 PRECISE = ("value", "computed", "yours", "expected")
 LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "<": r"\textless{}",
          ">": r"\textgreater{}", "|": r"\textbar{}", "−": "$-$", "²": "$^2$", "χ": r"$\chi$", "Σ": r"$\Sigma$", "µ": r"$\mu$",
@@ -113,6 +113,8 @@ def across(
     ]
     if counts:
         cells = [f"{cell}\nn = {n:,}" for cell, n in zip(cells, table["n"], strict=True)]
+    if "paper" in table:
+        cells = [f"{cell} [{number(printed, 'hr')}]" for cell, printed in zip(cells, table["paper"], strict=True)]
     wide: dict[tuple[Any, ...], dict[str, Any]] = {}
     for labels, name, cell in zip(table[rows].to_dict("records"), table[spread], cells, strict=True):
         # The space keeps a method's name from being taken for a column's key.

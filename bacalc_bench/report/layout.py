@@ -57,8 +57,8 @@ FINDINGS = [
         Picture("cluster_decisions", "ppa_clusters"),
         Table("ppa_clusters", "Profiles of ageing", "Ward's clusters of everyone's contextualised SHAP values."),
         Table("ppa_paper", "The PPA paper's figures beside ours", "The paper's variable list and hyperparameters are not public, and its deaths end in 2015, so ours should be near, not equal."),
-        Table("ppa_paper_deciles", "The paper's Table 1: hazard ratios by decile", "The paper's figure follows each of ours in brackets."),
-        Table("ppa_paper_associations", "The paper's Table 2: differences in deviation, in years", "The paper's figure follows each of ours in brackets. Its dAIC is left out, since it compares models of different responses."),
+        Table("ppa_paper_deciles", "The paper's Table 1: hazard ratios by decile", "The paper's figure follows each of ours in brackets.", shape=partial(across, rows=["class"], column="hr")),
+        Table("ppa_paper_associations", "The paper's Table 2: differences in deviation, in years", "The paper's figure follows each of ours in brackets. Its dAIC is left out, since it compares models of different responses, and its HD is on another scale than ours, which is in SDs.", shape=partial(across, rows=["term"], column="difference")),
     ]),
     Section("Scores against age", [
         Picture("against_age", "against_age"),
@@ -75,6 +75,7 @@ FINDINGS = [
     ]),
     Section("BioAge's three tables", [
         _bioage("bioage_mortality", "Mortality, by BioAge's status", "Hazard ratio per SD (95% CI).", ["stratum"], "hr_per_sd"),
+        Table("bioage_readme", "The hazard ratios in BioAge's README", "The README trains on twelve markers (albumin, alp, lncrp, totchol, lncreat, hba1c, sbp, bun, uap, lymph, mcv, wbc), so the presets were trained again on those."),
         _bioage("bioage_all_cause", "Mortality from all causes", "Hazard ratio per SD (95% CI).", ["stratum"], "hr_per_sd"),
         _bioage("bioage_health", "Health outcomes", "SDs of the outcome per SD of the measure (95% CI).", ["stratum", "variable"], "coefficient"),
         _bioage("bioage_socioeconomic", "Socioeconomic exposures", "SDs of the measure per SD of the exposure (95% CI).", ["stratum", "variable"], "coefficient"),

@@ -1,20 +1,23 @@
 """Writing a report's folder, so that an interrupted run leaves the earlier one whole."""
 
 import json
+import re
 import tempfile
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import BinaryIO
 
 import pandas as pd
 
 from bacalc_bench.errors import InputError
 from bacalc_bench.files import atomic, refuse_overwrite, to_json, write_csv
 from bacalc_bench.report.document import Document
-from bacalc_bench.report.page import render
+from bacalc_bench.report.page import Content, render
 from bacalc_bench.report.study_report import study_document
 from bacalc_bench.results import Results
 
 FORMAT, VERSION = "bacalc-bench results", 1
+OWN_FILE = re.compile(r"(tables|figures)/\w+\.\w+|(ba|pca)_\w+\.(csv|txt)")
 
 
 def write_results(results: Results, out: str | Path, inputs: Iterable[str | Path] = ()) -> Path:
@@ -38,20 +41,24 @@ def check_folder(out: Path) -> None:
         raise InputError(f"{blocker} is a file, so the folder {out} cannot be written.")
 
 
-def write_document(
-    document: Document,
-    out: Path,
-    inputs: Sequence[str | Path] = (),
-    formats: Sequence[str] = (),
-    width: str = "double",
-) -> Path:
-    check_folder(out)
+def report_files(document: Document, formats: Sequence[str] = (), width: str = "double") -> dict[str, Content]:
+    """Everything in a report's folder, by its path there."""
     files = {**document.files, **render(document, formats, width)}
-    verdicts = {
-        question: [verdict.text for verdict in answers] for question, answers in document.verdicts.items()
-    }
+    verdicts = {question: [verdict.text for verdict in answers] for question, answers in document.verdicts.items()}
     numbers = {"title": document.title, "verdicts": verdicts, **document.numbers, "tables": document.tables}
-    files["results.json"] = to_json({"format": FORMAT, "version": VERSION, **numbers, "files": sorted(files)})
+    return files | {"results.json": to_json({"format": FORMAT, "version": VERSION, **numbers, "files": sorted(files)})}
+
+
+def write_content(content: Content, stream: BinaryIO) -> None:
+    if isinstance(content, pd.DataFrame):
+        write_csv(content, stream)
+    else:
+        stream.write(content.encode() if isinstance(content, str) else content)
+
+
+def write_document(document: Document, out: Path, inputs: Sequence[str | Path] = (), formats: Sequence[str] = (), width: str = "double") -> Path:
+    check_folder(out)
+    files = report_files(document, formats, width)
     refuse_overwrite([out / name for name in files], inputs)
     protected = {Path(path).resolve() for path in inputs}
     stale = [
@@ -62,10 +69,7 @@ def write_document(
         for name, content in files.items():
             (out / name).parent.mkdir(exist_ok=True)
             with atomic(Path(draft, name)) as stream:
-                if isinstance(content, pd.DataFrame):
-                    write_csv(content, stream)
-                else:
-                    stream.write(content.encode() if isinstance(content, str) else content)
+                write_content(content, stream)
         for name in files:
             Path(draft, name).replace(out / name)
     for path in stale:
@@ -80,9 +84,7 @@ def _earlier_files(out: Path) -> set[str]:
         return {
             name
             for name in listed
-            if Path(name).parent.name in ("tables", "figures")
-            and len(Path(name).parts) == 2
-            and ".." not in name
+            if OWN_FILE.fullmatch(name)
         }
     except (OSError, ValueError, KeyError, TypeError):
         return set()

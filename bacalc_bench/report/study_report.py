@@ -53,7 +53,7 @@ def study_document(results: Results) -> Document:
         if isinstance(block, Prose):
             return bool(block.paragraphs)
         key = block.needs if isinstance(block, Picture) else block.name
-        return key in results.tables or bool(results.drawing.get(key))
+        return key in results.tables or key in results.drawing
 
     kept = [
         Section(section.title, blocks)

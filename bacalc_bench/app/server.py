@@ -1,0 +1,47 @@
+"""Serving the app to this computer alone."""
+
+import socket
+import webbrowser
+from collections.abc import Callable
+from urllib.parse import urlsplit
+
+import uvicorn
+from shiny import App
+from starlette.datastructures import Headers
+from starlette.responses import PlainTextResponse
+from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.websockets import WebSocketClose
+
+from bacalc_bench.app.layout import page
+from bacalc_bench.app.session import serve_tab
+from bacalc_bench.errors import InputError
+
+LOOPBACK = "127.0.0.1"
+
+
+def only_own_pages(app: ASGIApp) -> ASGIApp:
+    """Refuse what another site makes the browser send, directly or by pointing its own name at this computer."""
+
+    async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "lifespan":
+            headers = Headers(scope=scope)
+            host, origin = headers.get("host", ""), headers.get("origin")
+            if host.rsplit(":", 1)[0] not in (LOOPBACK, "localhost") or (origin and urlsplit(origin).netloc != host):
+                refusal = WebSocketClose() if scope["type"] == "websocket" else PlainTextResponse("Forbidden", 403)
+                return await refusal(scope, receive, send)
+        return await app(scope, receive, send)
+
+    return guarded
+
+
+def serve(port: int, open_browser: bool, tell: Callable[[str], None]) -> None:
+    try:
+        listener = socket.create_server((LOOPBACK, port))
+    except OSError as error:
+        raise InputError(f"Port {port} cannot be used ({error.strerror}). Choose another with --port.") from None
+    address = f"http://{LOOPBACK}:{listener.getsockname()[1]}"
+    settings = uvicorn.Config(only_own_pages(App(page(), serve_tab)), log_level="warning", timeout_graceful_shutdown=3)
+    tell(f"The app is at {address} (Ctrl-C stops it).")
+    if open_browser:
+        webbrowser.open(address)
+    uvicorn.Server(settings).run([listener])

@@ -1,0 +1,1 @@
+"""PPA's explanations, model search and profiles. Everything here needs the extra `ml`."""
