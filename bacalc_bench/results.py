@@ -11,6 +11,10 @@ from bacalc_bench.scoring import Scored
 from bacalc_bench.study import Study
 
 
+def listed(items: list[str]) -> str:
+    return items[0] if len(items) == 1 else f"{', '.join(items[:-1])} and {items[-1]}"
+
+
 @dataclass
 class Results:
     """`tables` holds every number of the report, unrounded; `scores` has one row for each input row.
@@ -35,6 +39,12 @@ class Results:
     @property
     def in_years(self) -> dict[str, Scored]:
         return {name: one for name, one in self.scored.items() if one.model.in_years}
+
+    @property
+    def adjustment(self) -> str:
+        """The adjusted models' covariates, in words."""
+        names = dict.fromkeys(name.split(":")[0] for name in self.people.covariates)
+        return listed(["sex" if name == self.study.sex else name for name in names])
 
     def add(self, name: str, rows: Any) -> None:
         """Keep a table, unless it is empty."""

@@ -69,9 +69,8 @@ def starter_study(data: list[str], folder: Path, read_options: dict[str, Any]) -
         '# time_unit = "UNIT"  # days, months or years',
         role("event", active=False),
     ]
-    if guesses["event"] and not {
-        label.casefold() for label in (labels := groups(frame, guesses["event"]).labels)
-    } <= set(YES_NO):
+    labels = groups(frame, guesses["event"]).labels if guesses["event"] else ()
+    if not {label.casefold() for label in labels} <= set(YES_NO):
         lines.append(f'# event_value = "VALUE"  # which of {_toml(labels[:12])} means death')
     lines += [
         '# adjust = ["COLUMN"]  # covariates besides age and sex',

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from hypothesis import settings
+from support import LONG_NAME, PANEL, absent
 
 import r_bridge
 from bacalc_bench import Scenario, Study, load_cohort, run_study, simulate_cohort
@@ -15,7 +16,6 @@ from bacalc_bench.data.cohorts import COHORTS
 from bacalc_bench.data.sources import find_local
 from bacalc_bench.extras import extra_problem
 from bacalc_bench.methods.bioage_calls import Origin, bioage_mode, live_bioage
-from support import LONG_NAME, PANEL, absent
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
@@ -60,7 +60,9 @@ def data_file():
 
 @pytest.fixture(scope="session")
 def r():
-    if problems := r_bridge.problems(dict.fromkeys(("survival", "survey", "mcr", "DescTools", "mice", "flexsurv"), "")):
+    if problems := r_bridge.problems(
+        dict.fromkeys(("survival", "survey", "mcr", "DescTools", "mice", "flexsurv"), "")
+    ):
         absent(problems[0])
     return r_bridge.call
 
@@ -115,8 +117,22 @@ def cli(capfd, tmp_path, monkeypatch):
 
 @pytest.fixture(scope="session")
 def ppa_results(ml, tmp_path_factory):
-    people = simulate_cohort(Scenario(people=2500, missing=0.02), 0).rename(columns={"alp": f"{LONG_NAME} (U/L)"})
-    people.assign(noise=np.random.default_rng(9).standard_normal(2500)).to_csv(path := tmp_path_factory.mktemp("ppa") / "people.csv")
+    people = simulate_cohort(Scenario(people=2500, missing=0.02), 0).rename(
+        columns={"alp": f"{LONG_NAME} (U/L)"}
+    )
+    people.assign(noise=np.random.default_rng(9).standard_normal(2500)).to_csv(
+        path := tmp_path_factory.mktemp("ppa") / "people.csv"
+    )
     markers = [name for name in PANEL if name != "alp"] + [LONG_NAME, "noise"]
-    keys = {"time": "time", "time_unit": "months", "event": "death", "effort": "quick", "set": {"trees": 60, "learning_rate": 0.15, "folds": 3}}
-    return run_study(Study(data=[path], markers=markers, methods=["ppa", "kdm", "hd"], analyses=["ppa", "survival"], **keys))
+    keys = {
+        "time": "time",
+        "time_unit": "months",
+        "event": "death",
+        "effort": "quick",
+        "set": {"trees": 60, "learning_rate": 0.15, "folds": 3},
+    }
+    return run_study(
+        Study(
+            data=[path], markers=markers, methods=["ppa", "kdm", "hd"], analyses=["ppa", "survival"], **keys
+        )
+    )

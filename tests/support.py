@@ -11,7 +11,18 @@ from bacalc_bench.data.synthetic import DEMO
 
 PANEL = DEMO.panel
 LONG_NAME = "a $very$ long name, typed by someone who leaves nothing at all unsaid about it"
-P = {"age": 50, "albumin": 45, "creatinine": 80, "glucose": 5, "crp": 0.1, "lymph": 30, "mcv": 90, "rdw": 13, "alp": 70, "wbc": 6}
+P = {
+    "age": 50,
+    "albumin": 45,
+    "creatinine": 80,
+    "glucose": 5,
+    "crp": 0.1,
+    "lymph": 30,
+    "mcv": 90,
+    "rdw": 13,
+    "alp": 70,
+    "wbc": 6,
+}
 
 
 def absent(reason):
@@ -29,7 +40,9 @@ def optional(module):
 
 
 def chromium():
-    return shutil.which("chromium") or shutil.which("chromium-browser") or absent("chromium is not on the PATH")
+    return (
+        shutil.which("chromium") or shutil.which("chromium-browser") or absent("chromium is not on the PATH")
+    )
 
 
 def csv(text, **options):

@@ -12,15 +12,21 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
+from support import PANEL, chromium, optional
 
 from bacalc_bench import get_method, run_study, write_results
-from support import PANEL, chromium, optional
 
 optional("shiny")
 playwright = optional("playwright.sync_api")
 expect = playwright.expect
-expect.set_options(timeout=90_000)
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic", "--no-first-run"]
+expect.set_options(timeout=45_000)
+QUIET = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-quic",
+    "--no-first-run",
+]
 
 
 @pytest.fixture(scope="module")
@@ -32,7 +38,9 @@ def browser():
 @contextmanager
 def serving(folder, **environment):
     command = [sys.executable, "-m", "bacalc_bench", "app", "--port", "0", "--no-browser"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env={**os.environ, "TMPDIR": str(folder), **environment}) as process:
+    with subprocess.Popen(
+        command, stderr=subprocess.PIPE, text=True, env={**os.environ, "TMPDIR": str(folder), **environment}
+    ) as process:
         try:
             yield next(word for line in process.stderr for word in line.split() if word.startswith("http://"))
         finally:
@@ -79,7 +87,9 @@ def run(page):
 
 
 def test_from_upload_to_the_command_lines_scores(tab, cli, demo):
-    demo.head(400).assign(id=[f"{n:05d}" for n in range(400)]).to_csv("visit 1.csv", sep=";", decimal=",", index=False)
+    demo.head(400).assign(id=[f"{n:05d}" for n in range(400)]).to_csv(
+        "visit 1.csv", sep=";", decimal=",", index=False
+    )
     page = tab("visit 1.csv")
     expect(page.locator("#preview")).to_contain_text("400 rows and 19 columns")
     page.select_option("#time", label="time")
@@ -91,8 +101,13 @@ def test_from_upload_to_the_command_lines_scores(tab, cli, demo):
     scores = download(page, "#scores").read_bytes()
     assert cli("score", "visit 1.csv", "--method", "pca-dubina,kdm").out.encode() == scores
     Path("study.toml").write_bytes(download(page, "#study_file").read_bytes())
-    assert cli("run", "study.toml", "--out", "again").status == 0 and Path("again/scores.csv").read_bytes() == scores
-    assert {"figures/forest.pdf", "figures/forest.csv", "report.html"} <= set(zipfile.ZipFile(download(page, "#everything")).namelist())
+    assert (
+        cli("run", "study.toml", "--out", "again").status == 0
+        and Path("again/scores.csv").read_bytes() == scores
+    )
+    assert {"figures/forest.pdf", "figures/forest.csv", "report.html"} <= set(
+        zipfile.ZipFile(download(page, "#everything")).namelist()
+    )
 
 
 def test_a_bad_file_shows_its_message_beside_its_field(tab, tmp_path):
@@ -102,7 +117,9 @@ def test_a_bad_file_shows_its_message_beside_its_field(tab, tmp_path):
     (limits := tmp_path / "limits.csv").write_text("age,crp,sbp\n50,1.5,120\n60,<0.2,130\n")
     page.set_input_files("#files", limits)
     page.click("#run")
-    expect(page.locator("#error_markers")).to_contain_text("limits.csv, row 3, column 'crp': '<0.2' is a detection limit")
+    expect(page.locator("#error_markers")).to_contain_text(
+        "limits.csv, row 3, column 'crp': '<0.2' is a detection limit"
+    )
     expect(page.locator("#error_data")).to_be_empty()
 
 
@@ -128,7 +145,9 @@ def test_a_live_r_method(bioage, tab, tmp_path):
 
 def test_verifying_a_column(tab, tmp_path, demo):
     people = demo[["age", *PANEL]].dropna()
-    people.assign(mine=get_method("kdm", markers=PANEL, r_char="signed").fit(people).predict(people)).to_csv(path := tmp_path / "mine.csv", index=False)
+    people.assign(mine=get_method("kdm", markers=PANEL, r_char="signed").fit(people).predict(people)).to_csv(
+        path := tmp_path / "mine.csv", index=False
+    )
     page = tab(path)
     expect(page.locator("#run")).to_be_visible()
     page.get_by_role("tab", name="Verify a column").click()
@@ -167,7 +186,10 @@ def test_a_method_that_names_code_is_refused(tab, tmp_path):
     expect(page.locator("#error_methods")).to_have_text("Choose a method from the list.")
 
 
-@pytest.mark.parametrize(("headers", "status"), [({}, 200), ({"Host": "elsewhere.example"}, 403), ({"Origin": "http://elsewhere.example"}, 403)])
+@pytest.mark.parametrize(
+    ("headers", "status"),
+    [({}, 200), ({"Host": "elsewhere.example"}, 403), ({"Origin": "http://elsewhere.example"}, 403)],
+)
 def test_it_serves_only_its_own_pages(app, headers, status):
     assert app[0].startswith("http://127.0.0.1:")
     connection = http.client.HTTPConnection(urlsplit(app[0]).netloc)

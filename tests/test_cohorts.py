@@ -5,12 +5,12 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import numpy as np
 import pandas as pd
 import pytest
+from support import same
 
 from bacalc_bench import InputError, Unavailable, simulate_cohort
 from bacalc_bench.data import cdc_nhanes, sources
 from bacalc_bench.data.sources import Source, cached_table, obtain
 from bacalc_bench.data.synthetic import DEMO, DEMO_SEED
-from support import same
 
 CONTENT = b"HEADER and the rest"
 SHA256 = hashlib.sha256(CONTENT).hexdigest()
@@ -62,7 +62,12 @@ def test_the_data_folder_comes_first_and_is_checked_too(server, tmp_path):
     built = []
 
     def load():
-        return cached_table("a", [Source("a.rda", server.url, SHA256)], [], lambda paths: built.append(paths) or pd.DataFrame({"x": [1]}))
+        return cached_table(
+            "a",
+            [Source("a.rda", server.url, SHA256)],
+            [],
+            lambda paths: built.append(paths) or pd.DataFrame({"x": [1]}),
+        )
 
     assert load().equals(load()) and built == [[path]]
     path.write_bytes(b"edited")
@@ -90,12 +95,28 @@ def test_the_cdc_cohort_value_by_value(real, data_file):
     people = real("nhanes-cdc")
     assert (len(people), people["eligible"].sum(), people["death"].sum()) == (101_316, 59_064, 9249)
     ours = people.set_index(people["SEQN"].astype(int)).loc[expected["SEQN"]]
-    columns = {"age": "RIDAGEYR", "sex": "RIAGENDR", "stratum": "SDMVSTRA", "psu": "SDMVPSU", "death": "MORTSTAT", "time": "PERMTH_EXM"}
-    columns |= {name: next(v for v in names if v in expected) for name, names in cdc_nhanes.mapping()["labs"].items()}
+    columns = {
+        "age": "RIDAGEYR",
+        "sex": "RIAGENDR",
+        "stratum": "SDMVSTRA",
+        "psu": "SDMVPSU",
+        "death": "MORTSTAT",
+        "time": "PERMTH_EXM",
+    }
+    columns |= {
+        name: next(v for v in names if v in expected) for name, names in cdc_nhanes.mapping()["labs"].items()
+    }
     assert len(cdc_nhanes.labs()) == 51
     for name, variable in columns.items():
         same(ours[name], expected[variable])
-    same(ours["survey_weight"], np.where(expected["SDDSRVYR"] <= 2, expected["WTMEC4YR"] * 0.2, expected["WTMEC2YR"] / 10), 1e-6)
+    same(
+        ours["survey_weight"],
+        np.where(expected["SDDSRVYR"] <= 2, expected["WTMEC4YR"] * 0.2, expected["WTMEC2YR"] / 10),
+        1e-6,
+    )
     assert (people["survey_weight"][people["year"] == 2005] == 0).sum() == 398
-    assert people["death_stroke"][people["year"] >= 2015].isna().all() and people["death_heart"][people["year"] >= 2015].sum() > 0
+    assert (
+        people["death_stroke"][people["year"] >= 2015].isna().all()
+        and people["death_heart"][people["year"] >= 2015].sum() > 0
+    )
     assert people["dbp"].min() > 0 and 0.05 < people["diabetes"][people["age"] >= 20].mean() < 0.2

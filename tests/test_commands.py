@@ -6,11 +6,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from support import PANEL, P, csv, same
 
 from bacalc_bench import InputError, Study, get_method, list_methods, load_study
 from bacalc_bench.commands.options import PANELS
 from bacalc_bench.study import built_in_studies
-from support import PANEL, P, csv, same
 
 MARKERS = ("--markers", ",".join(PANEL))
 FOLLOW_UP = ("--time", "time", "--time-unit", "months", "--event", "death")
@@ -24,11 +24,15 @@ def people(cli, demo):
 
 
 def test_methods_and_doctor(cli, monkeypatch, tmp_path):
-    assert [line.split()[0] for line in cli("methods").out.splitlines()] == [entry.name for entry in list_methods()]
+    assert [line.split()[0] for line in cli("methods").out.splitlines()] == [
+        entry.name for entry in list_methods()
+    ]
     monkeypatch.setenv("BACALC_BENCH_DATA", str(tmp_path / "nowhere"))
     monkeypatch.setenv("R_HOME", str(tmp_path))
     found = subprocess.run([sys.executable, "-m", "bacalc_bench", "doctor"], capture_output=True, text=True)
-    assert found.returncode == 0 and all(word in found.stdout for word in ("R_HOME", "github.com/dayoonkwon/BioAge", "BACALC_BENCH_DATA"))
+    assert found.returncode == 0 and all(
+        word in found.stdout for word in ("R_HOME", "github.com/dayoonkwon/BioAge", "BACALC_BENCH_DATA")
+    )
 
 
 def test_score_keeps_rows_order_and_ids(cli, people):
@@ -56,7 +60,20 @@ def test_a_preset_keeps_its_own_rule_for_missing_markers(cli, people):
 def test_a_saved_model_scores_as_its_training_file_does(cli, people, demo, name):
     new = demo.tail(3).drop(columns=["time", "death"]).assign(sex=lambda d: d["sex"].map({1: "M", 2: "F"}))
     new.to_csv("new.csv", index=False)
-    trained = cli("score", "new.csv", "--method", name, "--train", "people.csv", "--by", "sex", *MARKERS, *FOLLOW_UP, "--save-model", "m.json")
+    trained = cli(
+        "score",
+        "new.csv",
+        "--method",
+        name,
+        "--train",
+        "people.csv",
+        "--by",
+        "sex",
+        *MARKERS,
+        *FOLLOW_UP,
+        "--save-model",
+        "m.json",
+    )
     assert trained.status == 0 and csv(trained.out)[name].notna().all()
     assert cli("score", "new.csv", "--model", "m.json").out == trained.out
 
@@ -66,10 +83,19 @@ def test_the_published_clock_from_headers_or_options(cli):
     Path("us.csv").write_text(
         "ID,Age,Albumin (g/dL),Creatinine (mg/dL),Glucose (mg/dL),CRP (mg/L),Lymphocytes (%),MCV (fL),RDW (%),ALP (U/L),WBC (10^9/L)\nP,50,4.5,0.905,90.08,1,30,90,13,70,6\n"
     )
-    same(csv(cli("score", "p.csv", "--method", "phenoage-levine", "--unit", "crp=mg/dl").out)["phenoage-levine"], [41.83811], 5e-6)
+    same(
+        csv(cli("score", "p.csv", "--method", "phenoage-levine", "--unit", "crp=mg/dl").out)[
+            "phenoage-levine"
+        ],
+        [41.83811],
+        5e-6,
+    )
     same(csv(cli("score", "us.csv", "--method", "phenoage-levine").out)["phenoage-levine"], [41.83811], 0.01)
     assert "--unit crp=mg/L" in cli("score", "p.csv", "--method", "phenoage-levine").err
-    assert "the data themselves say mg/L" in cli("score", "us.csv", "--method", "phenoage-levine", "--unit", "crp=mg/dL").err
+    assert (
+        "the data themselves say mg/L"
+        in cli("score", "us.csv", "--method", "phenoage-levine", "--unit", "crp=mg/dL").err
+    )
 
 
 @pytest.mark.parametrize(
@@ -107,24 +133,50 @@ def test_bad_input_gets_status_2_and_a_message(cli, people, arguments, message):
     done = cli(*arguments.split())
     assert (done.status, done.out) == (2, "")
     assert pd.Series([done.err]).str.contains(message, case=False).item(), done.err
-    assert Path("people.csv").read_bytes() == before and [path.name for path in Path().iterdir()] == ["people.csv"]
+    assert Path("people.csv").read_bytes() == before and [path.name for path in Path().iterdir()] == [
+        "people.csv"
+    ]
 
 
 def test_verify(cli, people):
-    scores = {name: get_method(name, markers=PANEL, impute="median").fit(people).predict(people) for name in ("kdm", "kdm-bacalc")}
+    scores = {
+        name: get_method(name, markers=PANEL, impute="median", max_missing=0.25).fit(people).predict(people)
+        for name in ("kdm", "kdm-bacalc")
+    }
     people.assign(**scores).to_csv("scored.csv", index=False)
     passed = cli("verify", "scored.csv", "--column", "kdm", "--against", "kdm", *MARKERS)
     assert passed.status == 0 and passed.out.startswith("PASS")
-    failed = cli("verify", "scored.csv", "--column", "kdm-bacalc", "--against", "kdm", *MARKERS, "--json", "--out", "why")
+    failed = cli(
+        "verify",
+        "scored.csv",
+        "--column",
+        "kdm-bacalc",
+        "--against",
+        "kdm",
+        *MARKERS,
+        "--json",
+        "--out",
+        "why",
+    )
     found = json.loads(failed.out)
     assert (failed.status, found["passed"], found["causes"][0]["id"]) == (1, False, "signed-r-char")
     assert found["worst_rows"][0]["row"] in Path("why/report.html").read_text()
-    assert cli("verify", "scored.csv", "--column", "kdm-bacalc", "--against", "kdm", *MARKERS, "--tolerance", 50).status == 0
+    assert (
+        cli(
+            "verify", "scored.csv", "--column", "kdm-bacalc", "--against", "kdm", *MARKERS, "--tolerance", 50
+        ).status
+        == 0
+    )
 
 
 def test_compare(cli, people):
-    found = json.loads(cli("compare", "people.csv", "true_age", "age", "--json", "--margin", 2, "--out", "both").out)["statistics"]
-    assert found["bias"]["estimate"] == pytest.approx(np.mean(people["true_age"] - people["age"])) and found["equivalence_p"]["estimate"] < 0.05
+    found = json.loads(
+        cli("compare", "people.csv", "true_age", "age", "--json", "--margin", 2, "--out", "both").out
+    )["statistics"]
+    assert (
+        found["bias"]["estimate"] == pytest.approx(np.mean(people["true_age"] - people["age"]))
+        and found["equivalence_p"]["estimate"] < 0.05
+    )
     assert "Passing-Bablok slope" in Path("both/report.html").read_text()
     assert "agree exactly" in cli("compare", "people.csv", "age", "age", "--out", "both").out
 

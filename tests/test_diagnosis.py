@@ -1,12 +1,22 @@
 import numpy as np
 import pandas as pd
-import pytest
-
 import planted
-from bacalc_bench import InputError, Scenario, Study, get_method, list_methods, register_method, run_study, simulate_cohort, verify
+import pytest
+from support import PANEL, P
+
+from bacalc_bench import (
+    InputError,
+    Scenario,
+    Study,
+    get_method,
+    list_methods,
+    register_method,
+    run_study,
+    simulate_cohort,
+    verify,
+)
 from bacalc_bench.methods import registry
 from bacalc_bench.testing import assert_matches_bioage
-from support import PANEL, P
 
 MARKERS = ["sbp", "albumin", "creatinine", "glucose", "lymph", "mcv", "alp", "wbc", "crp"]
 PLAIN = {"markers": MARKERS, "impute": "median"}
@@ -27,7 +37,9 @@ def planted_case(seed, people=500):
         faults, marker = planted.draw_faults(planted.KDM_FAULTS, random)
         data = cohort(seed, people)
         train = cohort(seed + 10_000, people) if "marker-wrong-unit" in faults else None
-        scores = planted.kdm(data if train is None else train, data, MARKERS, faults, marker, random.uniform(20, 900))
+        scores = planted.kdm(
+            data if train is None else train, data, MARKERS, faults, marker, random.uniform(20, 900)
+        )
         options = {"against": "kdm", "train": train, **PLAIN}
     else:
         faults, marker = planted.draw_faults(planted.LEVINE_FAULTS, random)
@@ -38,11 +50,18 @@ def planted_case(seed, people=500):
 
 
 def is_exact(result, faults):
-    return {(c.id, c.marker if c.id.startswith("marker") else None) for c in result.causes if not c.instead_of} == faults
+    return {
+        (c.id, c.marker if c.id.startswith("marker") else None) for c in result.causes if not c.instead_of
+    } == faults
 
 
 def test_planted_faults_are_named():
-    missed = [(seed, faults, found(result)) for seed in range(210) for result, faults in [planted_case(seed)] if not is_exact(result, faults)]
+    missed = [
+        (seed, faults, found(result))
+        for seed in range(210)
+        for result, faults in [planted_case(seed)]
+        if not is_exact(result, faults)
+    ]
     assert len(missed) <= 0.05 * 210, missed
 
 
@@ -50,7 +69,11 @@ def test_planted_faults_are_named():
 def test_noise_is_given_no_cause(seed):
     data, random = cohort(seed, 150), np.random.default_rng(seed)
     right = planted.kdm(data, data, MARKERS, set())
-    noise = [random.normal(50, 20, 150), data["age"] + random.normal(0, 8, 150), right + random.normal(0, 0.3, 150)][seed % 3]
+    noise = [
+        random.normal(50, 20, 150),
+        data["age"] + random.normal(0, 8, 150),
+        right + random.normal(0, 0.3, 150),
+    ][seed % 3]
     result = verify(data, np.round(noise, [12, 2, 1, 0][seed % 4]), "kdm", **PLAIN)
     assert not result.passed and result.causes == [] and "No known convention" in " ".join(result.summary())
 
@@ -66,14 +89,19 @@ def test_a_fixed_cause_outranks_a_fitted_one():
     signed = verify(data, planted.kdm(data, data, MARKERS, {"signed-r-char"}), "kdm", **PLAIN)
     assert [cause.id for cause in signed.causes] == ["signed-r-char"]
     assert signed.causes[0].years == pytest.approx(np.nanmean(np.abs(signed.given - signed.expected)))
-    (other,) = verify(data, planted.kdm(data, data, MARKERS, {"other-s2-ba"}, s2_ba=77), "kdm", **PLAIN).causes
+    (other,) = verify(
+        data, planted.kdm(data, data, MARKERS, {"other-s2-ba"}, s2_ba=77), "kdm", **PLAIN
+    ).causes
     assert (other.id, other.value) == ("other-s2-ba", pytest.approx(77))
 
 
 def test_two_causes_that_cannot_be_told_apart_are_both_named():
     data = cohort(2, missing=0).assign(twin=lambda d: 3 * d["alp"])
     result = verify(data, planted.kdm(data, data, MARKERS, set()), "kdm", markers=[*MARKERS, "twin"])
-    assert {(cause.id, cause.marker) for cause in result.causes} == {("marker-dropped", "alp"), ("marker-dropped", "twin")}
+    assert {(cause.id, cause.marker) for cause in result.causes} == {
+        ("marker-dropped", "alp"),
+        ("marker-dropped", "twin"),
+    }
 
 
 @pytest.mark.parametrize(
@@ -86,7 +114,12 @@ def test_two_causes_that_cannot_be_told_apart_are_both_named():
         ("kdm", {"impute": "knn"}, "score", {"imputed-knn"}),
         ("kdm", {"impute": "knn-sklearn"}, "score", {"imputed-knn-sklearn"}),
         ("kdm", {"impute": "mice"}, "score", {"imputed-mice"}),
-        ("kdm", {"impute": "none", **registry.KDM_BIOAGE}, "score", {"not-imputed", "missing-in-numerator-only", "variance-from-all-rows"}),
+        (
+            "kdm",
+            {"impute": "none", **registry.KDM_BIOAGE},
+            "score",
+            {"not-imputed", "missing-in-numerator-only", "variance-from-all-rows"},
+        ),
     ],
 )
 def test_other_conventions(against, theirs, output, causes):
@@ -114,12 +147,19 @@ def test_a_rounded_column_is_held_to_its_rounding_and_a_blank_is_a_difference():
     assert verify(data, right.round(1), "kdm", **PLAIN).passed
     assert not verify(data, (right + 0.02).round(1), "kdm", **PLAIN).passed
     blank = verify(data, right.mask(data.index == 7), "kdm", **PLAIN)
-    assert (blank.passed, blank.differing, blank.one_sided, list(blank.worst["row"])) == (False, 1, 1, ["row 7"])
+    assert (blank.passed, blank.differing, blank.one_sided, list(blank.worst["row"])) == (
+        False,
+        1,
+        1,
+        ["row 7"],
+    )
 
 
 def test_the_helper_for_other_suites():
     data = cohort(6, missing=0)
-    assert assert_matches_bioage(planted.kdm(data, data, MARKERS, set()).sample(frac=1), data, markers=MARKERS).passed
+    assert assert_matches_bioage(
+        planted.kdm(data, data, MARKERS, set()).sample(frac=1), data, markers=MARKERS
+    ).passed
     with pytest.raises(AssertionError, match="signed-r-char"):
         assert_matches_bioage(planted.kdm(data, data, MARKERS, {"signed-r-char"}), data, markers=MARKERS)
 
@@ -130,7 +170,9 @@ def own_registry(monkeypatch):
 
 
 def test_a_registered_callable_is_diagnosed_in_the_report(own_registry):
-    register_method("mine", lambda data, train: planted.kdm(train, data, PANEL, {"s2-ba-uncorrected"}), like="kdm")
+    register_method(
+        "mine", lambda data, train: planted.kdm(train, data, PANEL, {"s2-ba-uncorrected"}), like="kdm"
+    )
     register_method("broken", lambda data, train: 1 / 0)
     results = run_study(Study(data=["demo"], methods=["r:kdm", "mine", "broken"], analyses=["agreement"]))
     assert list(results.tables["diagnosis"]["id"]) == ["s2-ba-uncorrected"]
@@ -151,7 +193,9 @@ def test_an_entry_point(tmp_path, monkeypatch, demo):
 
 
 def test_a_function_in_an_r_script(r, tmp_path, demo):
-    (script := tmp_path / "my clock's.R").write_text("clock <- function(data, train) data$age + data$sbp - mean(train$sbp)\n")
+    (script := tmp_path / "my clock's.R").write_text(
+        "clock <- function(data, train) data$age + data$sbp - mean(train$sbp)\n"
+    )
     people = demo.dropna()
     scores = get_method(f"rscript:{script}:clock", markers=["sbp"]).fit(people).acceleration(people)
     assert np.allclose(scores, people["sbp"] - people["sbp"].mean())

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from support import PANEL, same
 
 import r_bridge
 from bacalc_bench import Unavailable, get_method, load_model, load_study, run_study, verify
@@ -10,7 +11,6 @@ from bacalc_bench.analyses.fidelity_grid import cases, run_case, run_grid
 from bacalc_bench.data.cohorts import PAPER_PANEL
 from bacalc_bench.methods import bioage_calls
 from bacalc_bench.report.fidelity_page import fidelity_page
-from support import PANEL, same
 
 
 @pytest.fixture(scope="module")
@@ -34,7 +34,9 @@ def workflow(real):
 def test_the_recorded_grid():
     grid = run_grid("demo")
     assert len(grid) == 64 and grid["matches"].all() and grid["unscored"].sum() > 1000
-    assert "Yes: 64 of 64 cases match" in fidelity_page(grid, "demo") and "(recorded)" in fidelity_page(grid, "demo")
+    assert "Yes: 64 of 64 cases match" in fidelity_page(grid, "demo") and "(recorded)" in fidelity_page(
+        grid, "demo"
+    )
 
 
 @pytest.mark.parametrize("case", [case for case in cases("nhanes4") if case.panel == 0], ids=str)
@@ -44,7 +46,9 @@ def test_the_live_grid(bioage, real, case):
 
 
 def test_the_recordings_are_of_this_bioage(bioage):
-    live, recorded = (run_study(load_study("demo").updated(bioage=mode, analyses=[])) for mode in ("live", "recorded"))
+    live, recorded = (
+        run_study(load_study("demo").updated(bioage=mode, analyses=[])) for mode in ("live", "recorded")
+    )
     same(live.scores["r:kdm"], recorded.scores["r:kdm"], 1e-11)
     assert recorded.provenance["bioage"]["r:kdm"]["functions_sha256"] == bioage.functions_sha256
 
@@ -82,10 +86,25 @@ def test_the_paper_study(nhanes, expected):
 
 def test_the_paper_studys_cox_models(nhanes):
     """R's survival gave these."""
-    ratios = nhanes.tables["hazard_ratios"].query("model == 'adjusted'").set_index("method").loc[["r:kdm", "kdm-bacalc", "pca-dubina"]]
-    same(ratios[["hr_per_year", "hr_per_year_low", "hr_per_year_high"]], [[1.026545, 1.024178, 1.028918], [1.020297, 1.018492, 1.022105], [1.018117, 1.016819, 1.019415]], 1e-6)
+    ratios = (
+        nhanes.tables["hazard_ratios"]
+        .query("model == 'adjusted'")
+        .set_index("method")
+        .loc[["r:kdm", "kdm-bacalc", "pca-dubina"]]
+    )
+    same(
+        ratios[["hr_per_year", "hr_per_year_low", "hr_per_year_high"]],
+        [[1.026545, 1.024178, 1.028918], [1.020297, 1.018492, 1.022105], [1.018117, 1.016819, 1.019415]],
+        1e-6,
+    )
     assert set(zip(ratios["n"], ratios["deaths"], strict=True)) == {(41_597, 5519)}
-    same(nhanes.tables["concordance"].set_index("method").loc[["kdm", "pca-dubina"], ["c_index", "c_covariates"]], [[0.831606, 0.826011], [0.835651, 0.826011]], 1e-6)
+    same(
+        nhanes.tables["concordance"]
+        .set_index("method")
+        .loc[["kdm", "pca-dubina"], ["c_index", "c_covariates"]],
+        [[0.831606, 0.826011], [0.835651, 0.826011]],
+        1e-6,
+    )
 
 
 def test_bioages_workflow_person_by_person(workflow, expected):
@@ -104,14 +123,34 @@ def test_bioages_workflow_person_by_person(workflow, expected):
 def test_bioages_three_tables(bioage, workflow):
     """Every cell that BioAge's own functions print, to their two decimals."""
     people = workflow.inputs.people.assign(kdm=workflow.scores["r:kdm_accel"], hd=workflow.scores["r:hd"])
-    columns = ["kdm", "hd", "age", "gender", "race", "time", "status", "health", "adl", "lnwalk", "grip_scaled", "edu", "annual_income", "poverty_ratio"]
+    columns = [
+        "kdm",
+        "hd",
+        "age",
+        "gender",
+        "race",
+        "time",
+        "status",
+        "health",
+        "adl",
+        "lnwalk",
+        "grip_scaled",
+        "edu",
+        "annual_income",
+        "poverty_ratio",
+    ]
     pages = r_bridge.call(
         """function(d) { m <- c("kdm", "hd"); c(BioAge::table_surv(d, m, m),
            BioAge::table_health(d, m, c("health", "adl", "lnwalk", "grip_scaled"), m)$table,
            BioAge::table_ses(d, m, c("edu", "annual_income", "poverty_ratio"), m)$table) }""",
         people[columns],
     )
-    for page, name, column in zip(pages, ("mortality", "health", "socioeconomic"), ("hr_per_sd", "coefficient", "coefficient"), strict=True):
+    for page, name, column in zip(
+        pages,
+        ("mortality", "health", "socioeconomic"),
+        ("hr_per_sd", "coefficient", "coefficient"),
+        strict=True,
+    ):
         printed = pd.Series([page]).str.extractall(r">(-?[\d.]+) \((-?[\d.]+), (-?[\d.]+)\)<").astype(float)
         ours = workflow.tables[f"bioage_{name}"].query("method in ('r:kdm', 'r:hd')")
         ours = ours.iloc[np.argsort(pd.factorize(ours["stratum"])[0], kind="stable")]
@@ -128,7 +167,12 @@ def test_any_column_name_works_through_r(bioage, demo):
 
 def test_s2_ba_estimated_anew(bioage, demo):
     options = {"markers": PANEL, "s2_ba_on_new_data": "batch"}
-    same(*(get_method(name, **options).fit(demo[:1000]).predict(demo[1000:1100]) for name in ("kdm-bioage", "r:kdm")))
+    same(
+        *(
+            get_method(name, **options).fit(demo[:1000]).predict(demo[1000:1100])
+            for name in ("kdm-bioage", "r:kdm")
+        )
+    )
 
 
 @pytest.mark.parametrize("function", ["kdm", "phenoage"])
@@ -152,13 +196,19 @@ def test_bioages_own_output_passes_with_default_options(bioage, real):
     source = """function(d, m) { library(survival); p <- BioAge::phenoage_calc(d, m, orig = TRUE)$data
         list(BioAge::kdm_calc(d, m)$data$kdm, p$phenoage, p$phenoage0, BioAge::hd_calc(d, d[d$age <= 30, ], m)$data$hd) }"""
     options = {"phenoage": {"time": "time", "time_unit": "months", "event": "status"}}
-    for name, column in zip(("kdm", "phenoage", "phenoage-levine", "hd"), r_bridge.call(source, people, PAPER_PANEL), strict=True):
+    for name, column in zip(
+        ("kdm", "phenoage", "phenoage-levine", "hd"), r_bridge.call(source, people, PAPER_PANEL), strict=True
+    ):
         assert verify(people, column, f"{name}-bioage", markers=PAPER_PANEL, **options.get(name, {})).passed
 
 
 def test_the_real_bacalc(bacalc, real, tmp_path):
     people = real("nhanes4")
-    theirs = pd.read_csv(bacalc.run_ba_pipeline(people[["age", *PAPER_PANEL]].copy(), "age", PAPER_PANEL, None, tmp_path, len)["predictions"])
+    theirs = pd.read_csv(
+        bacalc.run_ba_pipeline(people[["age", *PAPER_PANEL]].copy(), "age", PAPER_PANEL, None, tmp_path, len)[
+            "predictions"
+        ]
+    )
     assert verify(people, theirs["BA_EC"], "kdm-bacalc", markers=PAPER_PANEL, tolerance=1e-9).passed
     assert verify(people, theirs["BAc"], "pca-dubina-bacalc", markers=PAPER_PANEL, tolerance=1e-9).passed
     result = verify(people, theirs["BA_EC"], "kdm", markers=PAPER_PANEL, impute="median")
@@ -168,8 +218,30 @@ def test_the_real_bacalc(bacalc, real, tmp_path):
 def test_bacalcs_files_by_group(bacalc, demo, cli, tmp_path):
     demo.sort_values("sex", kind="stable").to_csv("people.csv", index=False)
     bacalc.run_ba_pipeline(pd.read_csv("people.csv"), "age", PANEL, "sex", tmp_path / "theirs", len)
-    cli("run", "people.csv", "--markers", ",".join(PANEL), "--by", "sex", "--max-missing", 1, "--method", "pca-dubina,kdm-bacalc", "--out", "ours")
+    cli(
+        "run",
+        "people.csv",
+        "--markers",
+        ",".join(PANEL),
+        "--by",
+        "sex",
+        "--max-missing",
+        1,
+        "--method",
+        "pca-dubina,kdm-bacalc",
+        "--out",
+        "ours",
+    )
     for name in ("ba_predictions.csv", "ba_stats.csv", "pca_loadings.csv"):
-        ours, theirs = (pd.read_csv(f"{folder}/{name}").replace({"sex=male": "sex=1", "sex=female": "sex=2"}, regex=False) for folder in ("ours", "theirs"))
+        ours, theirs = (
+            pd.read_csv(f"{folder}/{name}").replace({"sex=male": "sex=1", "sex=female": "sex=2"}, regex=False)
+            for folder in ("ours", "theirs")
+        )
         theirs["Group"] = theirs["Group"].str.extract(r"([12])(?:\.0)?\)?$")[0].radd("sex=")
-        pd.testing.assert_frame_equal(ours.sort_values("Group", kind="stable", ignore_index=True), theirs, check_dtype=False, atol=1e-9, rtol=0)
+        pd.testing.assert_frame_equal(
+            ours.sort_values("Group", kind="stable", ignore_index=True),
+            theirs,
+            check_dtype=False,
+            atol=1e-9,
+            rtol=0,
+        )

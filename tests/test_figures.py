@@ -7,16 +7,30 @@ import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from PIL import Image
 from pypdf import PdfReader
+from support import LONG_NAME
 
-from bacalc_bench import Scenario, Study, figures, load_cohort, register_method, run_study, simulation_study, write_results
+from bacalc_bench import (
+    Scenario,
+    Study,
+    figures,
+    load_cohort,
+    register_method,
+    run_study,
+    simulation_study,
+    write_results,
+)
 from bacalc_bench.analyses.two_columns import TwoColumns
 from bacalc_bench.figures.style import styled
 from bacalc_bench.methods import registry
 from bacalc_bench.report.layout import FINDINGS
-from support import LONG_NAME
 
 OF_PPA = [name for name in figures.__all__ if getattr(figures, name).__module__.endswith("explanations")]
-OF_STUDIES = [block.name for section in FINDINGS for block in section.blocks if hasattr(block, "needs") and block.name not in OF_PPA]
+OF_STUDIES = [
+    block.name
+    for section in FINDINGS
+    for block in section.blocks
+    if hasattr(block, "needs") and block.name not in OF_PPA
+]
 WIDTHS = {"single": 89, "double": 183}
 
 
@@ -27,19 +41,46 @@ def results(request):
         patch.setattr(registry, "_entries", dict(registry._entries))
         if request.param.startswith("10"):
             for number in range(3):
-                register_method(f"{LONG_NAME} {number}", lambda data, train, n=number: data["age"] + (n + 1) * (data["bun"] - 15))
-            methods += ["kdm-bacalc", "r:kdm", "phenoage", "phenoage-levine", "hd", *(f"{LONG_NAME} {number}" for number in range(3))]
-        found = run_study(Study(data=["demo"], methods=methods, analyses=["agreement", "survival", "leaderboard"], folds=2))
-    found.drawing["matrix"] = columns = {name: found.scored[name].measure for name in [*methods[:2], *methods[-3:]]}
-    found.add("correlations", [{"first": a, "second": b, "n": 2000, "pearson": pd.Series(columns[a]).corr(pd.Series(columns[b]))} for a, b in combinations(columns, 2)])
+                register_method(
+                    f"{LONG_NAME} {number}",
+                    lambda data, train, n=number: data["age"] + (n + 1) * (data["bun"] - 15),
+                )
+            methods += [
+                "kdm-bacalc",
+                "r:kdm",
+                "phenoage",
+                "phenoage-levine",
+                "hd",
+                *(f"{LONG_NAME} {number}" for number in range(3)),
+            ]
+        found = run_study(
+            Study(data=["demo"], methods=methods, analyses=["agreement", "survival", "leaderboard"], folds=2)
+        )
+    found.drawing["matrix"] = columns = {
+        name: found.scored[name].measure for name in [*methods[:2], *methods[-3:]]
+    }
+    found.add(
+        "correlations",
+        [
+            {"first": a, "second": b, "n": 2000, "pearson": pd.Series(columns[a]).corr(pd.Series(columns[b]))}
+            for a, b in combinations(columns, 2)
+        ],
+    )
     imputed = run_study(Study(data=["demo"], methods=methods[:2], analyses=["imputers"]))
-    found.tables["imputers"], found.drawing["imputers"] = imputed.tables["imputers"], imputed.drawing["imputers"]
+    found.tables["imputers"], found.drawing["imputers"] = (
+        imputed.tables["imputers"],
+        imputed.drawing["imputers"],
+    )
     return found
 
 
 def check(plate, width):
     """It has the right width, a caption with n and source data, and no text is cut off or lies on other text."""
-    assert plate.get_figwidth() * 25.4 == pytest.approx(WIDTHS[width]) and "n = " in plate.caption and len(plate.source)
+    assert (
+        plate.get_figwidth() * 25.4 == pytest.approx(WIDTHS[width])
+        and "n = " in plate.caption
+        and len(plate.source)
+    )
     drawn, draw = [], matplotlib.text.Text.draw
 
     def noting(text, renderer):
@@ -51,7 +92,9 @@ def check(plate, width):
         patch.setattr(matplotlib.text.Text, "draw", noting)
         plate.set_dpi(200)
         FigureCanvasAgg(plate).draw()
-    assert [text for text, box in drawn if not (plate.bbox.contains(*box.min) and plate.bbox.contains(*box.max))] == []
+    assert [
+        text for text, box in drawn if not (plate.bbox.contains(*box.min) and plate.bbox.contains(*box.max))
+    ] == []
     assert [(a, b) for (a, one), (b, other) in combinations(drawn, 2) if one.overlaps(other)] == []
 
 
@@ -71,30 +114,55 @@ def test_ppas_figures(ppa_results, name, width):
 def test_the_other_figures(width):
     people = load_cohort("demo")
     for other in ("age", "true_age"):
-        check(figures.two_columns(TwoColumns.of((LONG_NAME, other), people["age"].to_numpy(), people[other].to_numpy()), width), width)
+        check(
+            figures.two_columns(
+                TwoColumns.of((LONG_NAME, other), people["age"].to_numpy(), people[other].to_numpy()), width
+            ),
+            width,
+        )
     check(figures.simulation_errors(simulation_study(Scenario(people=300), replicates=2), width), width)
-    timings = pd.DataFrame({"method": ["kdm", "kdm", "hd"], "n": [1000, 55081, 1000], "seconds": [0.001, 0.003, 0.002], "bioage_seconds": [0.1, 40, None]})
+    timings = pd.DataFrame(
+        {
+            "method": ["kdm", "kdm", "hd"],
+            "n": [1000, 55081, 1000],
+            "seconds": [0.001, 0.003, 0.002],
+            "bioage_seconds": [0.1, 40, None],
+        }
+    )
     check(figures.timings(timings.astype({"bioage_seconds": float}), width), width)
 
 
 def test_text_is_shown_as_typed():
-    plate = figures.two_columns(TwoColumns.of(("$a^2$", "<b>"), *load_cohort("demo")[["age", "true_age"]].to_numpy().T))
+    plate = figures.two_columns(
+        TwoColumns.of(("$a^2$", "<b>"), *load_cohort("demo")[["age", "true_age"]].to_numpy().T)
+    )
     plate.savefig(image := io.StringIO(), format="svg")
     assert "$a^2$ minus &lt;b&gt;" in image.getvalue()
 
 
 def test_exports(tmp_path):
-    study = Study(data=["demo"], methods=["pca-dubina", "kdm"], analyses=["agreement"], figures=["pdf", "svg", "png", "tiff"], width="single")
+    study = Study(
+        data=["demo"],
+        methods=["pca-dubina", "kdm"],
+        analyses=["agreement"],
+        figures=["pdf", "svg", "png", "tiff"],
+        width="single",
+    )
     write_results(run_study(study), tmp_path)
     assert len(documents := list(tmp_path.glob("figures/*.pdf"))) == 5
     for path in documents:
         (page,) = PdfReader(path).pages
-        assert float(page.mediabox.width) / 72 * 25.4 == pytest.approx(89, abs=0.01) and path.stat().st_size < 500_000
+        assert (
+            float(page.mediabox.width) / 72 * 25.4 == pytest.approx(89, abs=0.01)
+            and path.stat().st_size < 500_000
+        )
         assert "years" in page.extract_text()
         for font in page["/Resources"]["/Font"].values():
             assert "/FontFile2" in font["/DescendantFonts"][0]["/FontDescriptor"]
         for suffix in (".png", ".tiff"):
             with Image.open(path.with_suffix(suffix)) as image:
                 assert image.info["dpi"][0] == pytest.approx(300, abs=0.1) and image.width == 1051
-        assert "<text" in path.with_suffix(".svg").read_text() and "n = " in path.with_suffix(".txt").read_text()
+        assert (
+            "<text" in path.with_suffix(".svg").read_text() and "n = " in path.with_suffix(".txt").read_text()
+        )
         assert len(pd.read_csv(path.with_suffix(".csv")))

@@ -2,9 +2,9 @@
 
 import numpy as np
 import pytest
+from support import PANEL, same
 
 from bacalc_bench import get_method, list_methods, load_cohort, load_model
-from support import PANEL, same
 
 PLAIN = [entry.name for entry in list_methods() if entry.is_plain]
 
@@ -16,7 +16,9 @@ def case(request):
     options = {"trees": 25, "folds": 2, "sex": "sex"} if request.param == "ppa" else {}
 
     def fitted(people, **changes):
-        return get_method(request.param, **{"markers": PANEL, "impute": "median", **options, **changes}).fit(people)
+        return get_method(request.param, **{"markers": PANEL, "impute": "median", **options, **changes}).fit(
+            people
+        )
 
     people = load_cohort("demo")
     return fitted, people, fitted(people).details(people).drop(columns="note")

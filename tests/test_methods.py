@@ -7,9 +7,9 @@ from sklearn.base import clone
 from sklearn.decomposition import PCA
 from sklearn.model_selection import cross_val_predict
 from sklearn.utils.validation import check_is_fitted
+from support import PANEL, P, same
 
 from bacalc_bench import BacalcWarning, InputError, Scenario, get_method, read_data, simulate_cohort
-from support import PANEL, P, same
 
 CRP_IN_MG_DL = {"crp": "mg/dL"}
 PBC = ["bili", "albumin", "alk.phos", "ast", "platelet", "protime", "chol"]
@@ -24,7 +24,11 @@ def test_kdm_by_hand():
     # r² = 2400 / 3300, so the correction is (900 / 2400) × 60² / 12 = 112.5, and S²_BA = 225 − 112.5.
     same([fit.k[0], fit.q[0], fit.w[0], fit.r_char**2, fit.s2_ba], [2, 10, w, 24 / 33, 112.5])
     first = model.details(people).iloc[0]
-    same([first["BA_E"], first["accel"], first["high"] - first["score"]], [35, 15 * w / (w + 1 / 112.5), 1.959964 / np.sqrt(w + 1 / 112.5)], 1e-6)
+    same(
+        [first["BA_E"], first["accel"], first["high"] - first["score"]],
+        [35, 15 * w / (w + 1 / 112.5), 1.959964 / np.sqrt(w + 1 / 112.5)],
+        1e-6,
+    )
 
 
 def test_pca_dubina_follows_the_papers_equations(demo):
@@ -34,7 +38,10 @@ def test_pca_dubina_follows_the_papers_equations(demo):
     bas *= np.sign(np.corrcoef(bas, age)[0, 1])
     ba = bas * age.std() / bas.std() + age.mean()
     corrected = ba + (age - age.mean()) * (1 - np.polyfit(age, ba, 1)[0])
-    same(get_method("pca-dubina", markers=PANEL).fit(people).details(people)[["BAS", "BA", "score"]].T, [bas, ba, corrected])
+    same(
+        get_method("pca-dubina", markers=PANEL).fit(people).details(people)[["BAS", "BA", "score"]].T,
+        [bas, ba, corrected],
+    )
 
 
 def test_hd_is_the_mahalanobis_distance_over_its_sd(demo):
@@ -45,7 +52,13 @@ def test_hd_is_the_mahalanobis_distance_over_its_sd(demo):
     distance = cdist(people[PANEL], [young.mean()], "mahalanobis", VI=np.linalg.inv(young.cov()))[:, 0]
     expected = [distance / distance.std(ddof=1), np.log(distance) / np.log(distance).std(ddof=1)]
     for reference in ("20-30", (20, 30), young):
-        same(get_method("hd", markers=PANEL, reference=reference).fit(people).details(people)[["score", "log"]].T, expected)
+        same(
+            get_method("hd", markers=PANEL, reference=reference)
+            .fit(people)
+            .details(people)[["score", "log"]]
+            .T,
+            expected,
+        )
     with pytest.raises(InputError, match="--reference"):
         get_method("hd", markers=PANEL).fit(people[people["age"] > 29.5])
     with pytest.raises(InputError, match="no acceleration"):
@@ -54,9 +67,12 @@ def test_hd_is_the_mahalanobis_distance_over_its_sd(demo):
 
 def test_gompertz_reaches_a_likelihood_no_lower_than_rs(r, demo):
     people = demo.dropna()[["sbp", "bun", "age", "time", "death"]]
-    found = r("""function(d) { library(survival); 
+    found = r(
+        """function(d) { library(survival); 
         fit <- function(...) with(flexsurv::flexsurvreg(Surv(time, death) ~ sbp + bun + age, data = d, dist = "gompertz", ...), c(loglik, coefficients[3:5]))
-        unname(c(fit(), fit(control = list(reltol = 1e-15, maxit = 1000)))) }""", people)
+        unname(c(fit(), fit(control = list(reltol = 1e-15, maxit = 1000)))) }""",
+        people,
+    )
     fit = get_method("phenoage", markers=["sbp", "bun"]).fit(people).fits_["All"]
     assert fit.log_likelihood >= found[0]
     same([fit.log_likelihood, *fit.coefficients, fit.age_coefficient], found[4:], 1e-6)
@@ -70,7 +86,11 @@ def test_whole_weights_act_as_repeated_rows(demo, name):
     # With the divisor n, nothing depends on the number of rows.
     options = {"markers": PANEL} | ({"sd_divisor": "n"} if name == "kdm" else {})
     weighted = get_method(name, weights="w", **options).fit(people).predict(people)
-    same(weighted, get_method(name, **options).fit(people.loc[people.index.repeat(people["w"])]).predict(people), 1e-7)
+    same(
+        weighted,
+        get_method(name, **options).fit(people.loc[people.index.repeat(people["w"])]).predict(people),
+        1e-7,
+    )
     assert (weighted - get_method(name, **options).fit(people).predict(people)).abs().max() > 0.1
 
 
@@ -83,7 +103,9 @@ def test_the_published_clock():
     assert levine("phenoage-levine-bioage")["score"] == pytest.approx(44.37437, abs=5e-6)
     assert levine(options={"constants": {"divisor": 0.09165}})["score"] == pytest.approx(43.45296, abs=5e-6)
     us = {"albumin": "g/dL", "creatinine": "mg/dL", "glucose": "mg/dL", "crp": "mg/L"}
-    assert levine(units=us, albumin=4.5, creatinine=0.905, glucose=90.08, crp=1)["score"] == pytest.approx(41.83811, abs=0.01)
+    assert levine(units=us, albumin=4.5, creatinine=0.905, glucose=90.08, crp=1)["score"] == pytest.approx(
+        41.83811, abs=0.01
+    )
 
 
 def test_the_very_ill_get_a_finite_flagged_score():
@@ -112,7 +134,9 @@ def test_unit_slips_are_refused(changes, message):
 
 
 def test_one_implausible_row_among_many_gets_no_score():
-    table = get_method("phenoage-levine", units=CRP_IN_MG_DL).details(pd.DataFrame([P, P, P | {"albumin": 4.5}]))
+    table = get_method("phenoage-levine", units=CRP_IN_MG_DL).details(
+        pd.DataFrame([P, P, P | {"albumin": 4.5}])
+    )
     assert table["score"].isna().tolist() == [False, False, True] and "albumin" in table["note"].iloc[2]
 
 
@@ -126,8 +150,24 @@ def test_a_person_on_every_line_keeps_their_age_with_a_marker_blank(demo):
 
 def test_incomplete_training_rows_do_not_inflate_s2_ba(real):
     women = real("nhanes3").query("gender == 2 and 30 <= age <= 75 and pregnant == 0")
-    markers = ["albumin", "alp", "lncrp", "totchol", "lncreat", "hba1c", "sbp", "bun", "uap", "lymph", "mcv", "wbc"]
-    ours, complete, bioage = (get_method(name, markers=markers).fit(rows).fits_["All"].s2_ba for name, rows in (("kdm", women), ("kdm", women.dropna(subset=markers)), ("kdm-bioage", women)))
+    markers = [
+        "albumin",
+        "alp",
+        "lncrp",
+        "totchol",
+        "lncreat",
+        "hba1c",
+        "sbp",
+        "bun",
+        "uap",
+        "lymph",
+        "mcv",
+        "wbc",
+    ]
+    ours, complete, bioage = (
+        get_method(name, markers=markers).fit(rows).fits_["All"].s2_ba
+        for name, rows in (("kdm", women), ("kdm", women.dropna(subset=markers)), ("kdm-bioage", women))
+    )
     assert complete == pytest.approx(131.6, abs=0.05) and ours == pytest.approx(131.6, rel=0.1)
     assert bioage == pytest.approx(1460, abs=1)
 
@@ -137,7 +177,9 @@ def test_bell_shaped_ages_turn_to_their_observed_variance(data_file):
     with pytest.warns(BacalcWarning, match="observed variance"):
         scores = get_method("kdm", markers=PBC).fit(people).predict(people)
     assert (round(scores.min()), round(scores.max())) == (20, 93)
-    assert get_method("kdm-bioage", markers=PBC).fit(people).fits_["All"].s2_ba == pytest.approx(-250.9, abs=0.05)
+    assert get_method("kdm-bioage", markers=PBC).fit(people).fits_["All"].s2_ba == pytest.approx(
+        -250.9, abs=0.05
+    )
 
 
 def test_each_rule_for_a_negative_s2_ba():
@@ -149,14 +191,19 @@ def test_each_rule_for_a_negative_s2_ba():
         assert get_method("kdm", **options).fit(people).fits_["All"].s2_ba > 0
     noise = np.random.default_rng(0).normal(0, 30, len(people))
     with pytest.raises(InputError, match="even with the observed variance"):
-        get_method("kdm", markers=["a", "b"]).fit(people.assign(a=people["age"] + noise, b=people["age"] - noise))
+        get_method("kdm", markers=["a", "b"]).fit(
+            people.assign(a=people["age"] + noise, b=people["age"] - noise)
+        )
 
 
 @pytest.mark.parametrize(
     ("name", "change", "message"),
     [
         *((name, {"x": 3.0}, "x.*(same for everyone|constant)") for name in ("kdm", "hd", "phenoage")),
-        *((name, {"x": lambda d: d["sbp"]}, "sbp, x are constant or determine") for name in ("hd", "phenoage")),
+        *(
+            (name, {"x": lambda d: d["sbp"]}, "sbp, x are constant or determine")
+            for name in ("hd", "phenoage")
+        ),
         ("kdm", {"x": lambda d: 2 * d["age"]}, "'x' is an exact function of age"),
         ("kdm", {"x": np.nan}, "Nobody.*x"),
         ("kdm", {"x": lambda d: d["bun"], "age": lambda d: d["age"] * 12}, "not an age in years"),
@@ -169,7 +216,11 @@ def test_degenerate_markers_are_named(demo, name, change, message):
 
 def test_pca_gives_a_constant_marker_no_weight(demo):
     with pytest.warns(BacalcWarning, match="'x'"):
-        scores = get_method("pca-dubina", markers=[*PANEL, "x"]).fit(demo.assign(x=3.0)).predict(demo.assign(x=3.0))
+        scores = (
+            get_method("pca-dubina", markers=[*PANEL, "x"])
+            .fit(demo.assign(x=3.0))
+            .predict(demo.assign(x=3.0))
+        )
     same(scores, get_method("pca-dubina", markers=PANEL).fit(demo).predict(demo))
 
 

@@ -7,6 +7,7 @@ import pytest
 import rdata
 from hypothesis import given
 from hypothesis import strategies as st
+from support import same
 
 from bacalc_bench import InputError, read_data
 from bacalc_bench.data import limits
@@ -14,7 +15,6 @@ from bacalc_bench.data.catalogue import catalogue, known_unit, parse_header
 from bacalc_bench.data.columns import follow_up, groups, numbers
 from bacalc_bench.data.panel import read_marker, read_panel
 from bacalc_bench.files import write_csv
-from support import same
 
 CLEAN = "id,age,sex,Creatinine (µmol/L),crp\n007,50,M,80.5,0.125\n08,61.5,F,1200,\nx9,70,F,66,1.5\n"
 SEMICOLONS = CLEAN.replace(",", ";").replace(".", ",")
@@ -42,7 +42,10 @@ SPELLINGS = {
     "sex as 1 and 2": CLEAN.replace(",M,", ",1,").replace(",F,", ",2,").encode(),
     "sex in words": CLEAN.replace(",M,", ",Male,").replace(",F,", ",female,", 1).encode(),
     "gzipped": gzip.compress(CLEAN.encode()),
-    **{f"missing as {word}": CLEAN.replace("1200,", f"1200,{word}").encode() for word in ("NA", "n/a", ".", "NULL", "#N/A", "-", " ")},
+    **{
+        f"missing as {word}": CLEAN.replace("1200,", f"1200,{word}").encode()
+        for word in ("NA", "n/a", ".", "NULL", "#N/A", "-", " ")
+    },
 }
 
 
@@ -76,7 +79,15 @@ WRITERS = {
     "rds": lambda frame, path: rdata.write_rds(path, frame),
     "rda": lambda frame, path: rdata.write_rda(path, {"visit": frame}),
 }
-TABLE = pd.DataFrame({"id": ["007", "08", "x9"], "age": [50, 61.5, 70], "sex": ["M", "F", "F"], "creat": [80.5, 1200, 66], "crp": [0.125, np.nan, 1.5]})
+TABLE = pd.DataFrame(
+    {
+        "id": ["007", "08", "x9"],
+        "age": [50, 61.5, 70],
+        "sex": ["M", "F", "F"],
+        "creat": [80.5, 1200, 66],
+        "crp": [0.125, np.nan, 1.5],
+    }
+)
 
 
 @pytest.mark.parametrize("suffix", WRITERS)
@@ -86,14 +97,21 @@ def test_every_format(tmp_path, suffix):
 
 
 def test_a_file_that_r_wrote_with_factors_and_integer_na(r, tmp_path):
-    r('function(path) saveRDS(data.frame(n = c(1L, NA), sex = factor(c("F", "M")), x = c(NA, 2)), path)', str(path := tmp_path / "r.rds"))
+    r(
+        'function(path) saveRDS(data.frame(n = c(1L, NA), sex = factor(c("F", "M")), x = c(NA, 2)), path)',
+        str(path := tmp_path / "r.rds"),
+    )
     frame = read_data(path)
     same(frame[["n", "x"]], [[1, np.nan], [np.nan, 2]])
     assert list(groups(frame, "sex").names()) == ["female", "male"]
 
 
 def test_value_labels_say_which_code_is_which_sex(tmp_path):
-    pyreadstat.write_sav(pd.DataFrame({"sex": [1.0, 2.0]}), str(path := tmp_path / "a.sav"), variable_value_labels={"sex": {1: "Female", 2: "Male"}})
+    pyreadstat.write_sav(
+        pd.DataFrame({"sex": [1.0, 2.0]}),
+        str(path := tmp_path / "a.sav"),
+        variable_value_labels={"sex": {1: "Female", 2: "Male"}},
+    )
     assert list(groups(read_data(path), "sex").names()) == ["female", "male"]
 
 
@@ -111,7 +129,10 @@ def test_a_damaged_file_is_named(tmp_path, suffix):
         ("1,2\n3,4\n", "no header"),
         ("age,crp\n50,1\n51,1,5\n52,2\n", "row 3 has 3 cells"),
         ('age,crp\n50,"1\n51,2\n', "quotation mark"),
-        ("Title\nage,crp\n50,1\n\n51,<0.2\n", r"data.csv, row 5, column 'crp': '<0.2' is a detection limit.*--below-limit"),
+        (
+            "Title\nage,crp\n50,1\n\n51,<0.2\n",
+            r"data.csv, row 5, column 'crp': '<0.2' is a detection limit.*--below-limit",
+        ),
         ("age,crp\n50,1\n51,high\n", "row 3, column 'crp': 'high' is not a number.*--missing"),
         ("age;crp\n50;1,234\n51;2,500\n", "--decimal"),
         ("age,crp\n50,1\n51,-999\n", "--missing=-999"),
@@ -124,7 +145,9 @@ def test_what_cannot_be_read_is_refused_with_its_cause(tmp_path, content, messag
         read_panel(read_data(saved(tmp_path, content)), ["crp"], {})
 
 
-@pytest.mark.parametrize(("rule", "value"), [("limit", 0.2), ("half", 0.1), ("sqrt2", 0.2 / 2**0.5), ("missing", np.nan)])
+@pytest.mark.parametrize(
+    ("rule", "value"), [("limit", 0.2), ("half", 0.1), ("sqrt2", 0.2 / 2**0.5), ("missing", np.nan)]
+)
 def test_detection_limits(tmp_path, rule, value):
     same(read_data(saved(tmp_path, "age;crp\n50;1,5\n51;< 0,2\n"), below_limit=rule)["crp"], [1.5, value])
 
@@ -132,7 +155,10 @@ def test_detection_limits(tmp_path, rule, value):
 def test_options_settle_what_a_file_leaves_open(tmp_path):
     path = saved(tmp_path, "age;x\n50;1,234\n51;-999,0\n52;unknown\n")
     same(read_data(path, decimal=",", missing=("-999", "Unknown"))["x"], [1.234, np.nan, np.nan])
-    assert list(read_data(saved(tmp_path, "年齢,x\n50,1\n".encode("cp932")), encoding="cp932")) == ["年齢", "x"]
+    assert list(read_data(saved(tmp_path, "年齢,x\n50,1\n".encode("cp932")), encoding="cp932")) == [
+        "年齢",
+        "x",
+    ]
 
 
 def test_several_sheets_need_a_choice(tmp_path):
@@ -153,7 +179,9 @@ def test_stacking_aligns_names_converts_units_and_tells_of_gaps(tmp_path):
         read_data([first, saved(tmp_path, "age,albumin\n60,4.1\n", "c.csv")])
 
 
-@pytest.mark.parametrize(("limit", "message"), [("MAX_ROWS", "rows"), ("MAX_COLUMNS", "columns"), ("MAX_BYTES", "unpacks")])
+@pytest.mark.parametrize(
+    ("limit", "message"), [("MAX_ROWS", "rows"), ("MAX_COLUMNS", "columns"), ("MAX_BYTES", "unpacks")]
+)
 def test_limits(tmp_path, monkeypatch, limit, message):
     monkeypatch.setattr(limits, limit, 200 if limit == "MAX_BYTES" else 2)
     with pytest.raises(InputError, match=message):
@@ -162,12 +190,17 @@ def test_limits(tmp_path, monkeypatch, limit, message):
 
 @given(st.lists(st.floats(allow_infinity=False), min_size=1, max_size=30))
 def test_written_numbers_come_back_exactly(tmp_path_factory, values):
-    write_csv(pd.DataFrame({"row": range(len(values)), "x": values}), path := tmp_path_factory.mktemp("round") / "x.csv")
+    write_csv(
+        pd.DataFrame({"row": range(len(values)), "x": values}),
+        path := tmp_path_factory.mktemp("round") / "x.csv",
+    )
     np.testing.assert_array_equal(read_data(path)["x"], values)
 
 
 def test_text_that_a_spreadsheet_would_run_stays_text(tmp_path):
-    write_csv(pd.DataFrame({"=id": ["=1+1", "@a", "-5", "+cmd|x", "a,b"], "x": -1.5}), path := tmp_path / "out.csv")
+    write_csv(
+        pd.DataFrame({"=id": ["=1+1", "@a", "-5", "+cmd|x", "a,b"], "x": -1.5}), path := tmp_path / "out.csv"
+    )
     table = pd.read_csv(path)
     assert list(table) == ["'=id", "x"] and (table["x"] == -1.5).all()
     assert list(table["'=id"]) == ["'=1+1", "'@a", "-5", "'+cmd|x", "a,b"]
@@ -175,7 +208,14 @@ def test_text_that_a_spreadsheet_would_run_stays_text(tmp_path):
 
 @pytest.mark.parametrize(
     ("header", "name", "unit"),
-    [("ALP (U/L)", "alp", "U/L"), ("WBC [x10^9/L]", "wbc", "10^9/L"), ("platelets (/µL)", "platelets", "/µL"), ("creat_umol", "creatinine", "µmol/L"), ("alk.phos", "alp", None), ("hs-CRP (mg/l)", "crp", "mg/L")],
+    [
+        ("ALP (U/L)", "alp", "U/L"),
+        ("WBC [x10^9/L]", "wbc", "10^9/L"),
+        ("platelets (/µL)", "platelets", "/µL"),
+        ("creat_umol", "creatinine", "µmol/L"),
+        ("alk.phos", "alp", None),
+        ("hs-CRP (mg/l)", "crp", "mg/L"),
+    ],
 )
 def test_headers(header, name, unit):
     assert (parse_header(header).marker.name, parse_header(header).unit) == (name, unit)
@@ -183,7 +223,9 @@ def test_headers(header, name, unit):
 
 def test_the_catalogue_is_consistent():
     for marker in catalogue().values():
-        assert all(parse_header(name).marker is marker for name in (marker.name, marker.label, *marker.aliases))
+        assert all(
+            parse_header(name).marker is marker for name in (marker.name, marker.label, *marker.aliases)
+        )
         assert all(known_unit(unit) == unit for unit in marker.conversions)
         assert marker.typical is None or marker.evident_unit(marker.typical) == marker.unit
     assert catalogue()["hba1c"].convert(48.0, "mmol/mol", "%") == pytest.approx(6.5, abs=0.05)
@@ -201,6 +243,10 @@ def test_follow_up():
     frame = pd.DataFrame({"t": [0, 365.25, 730.5], "status": [0, 1, 2], "dead": ["Yes", "no", None]})
     same(follow_up(frame, "t", "days", "status", "2"), [[0, 12, 24], [0, 0, 1]])
     same(follow_up(frame, "t", "years", "dead")[1], [1, 0, np.nan])
-    for table, unit, event, message in [(frame, "days", "status", "--event-value"), (frame, None, "dead", "never guessed"), (frame.assign(t=-1), "days", "dead", "negative")]:
+    for table, unit, event, message in [
+        (frame, "days", "status", "--event-value"),
+        (frame, None, "dead", "never guessed"),
+        (frame.assign(t=-1), "days", "dead", "negative"),
+    ]:
         with pytest.raises(InputError, match=message):
             follow_up(table, "t", unit, event)

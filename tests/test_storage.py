@@ -3,9 +3,9 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from support import PANEL, same
 
 from bacalc_bench import InputError, get_method, load_model
-from support import PANEL, same
 
 STORED = Path(__file__).with_name("stored")
 
@@ -13,7 +13,9 @@ STORED = Path(__file__).with_name("stored")
 @pytest.fixture
 def saved(demo, tmp_path):
     demo.attrs["units"] = {}
-    get_method("kdm", markers=[*PANEL, "crp"], impute="median").fit(demo).save(path := tmp_path / "model.json")
+    get_method("kdm", markers=[*PANEL, "crp"], impute="median").fit(demo).save(
+        path := tmp_path / "model.json"
+    )
     return path
 
 
@@ -37,7 +39,9 @@ def test_declared_units_are_converted_and_slips_refused(saved, demo):
 def test_an_unknown_marker_far_from_its_training_range_is_refused(demo):
     people = demo.rename(columns={"sbp": "zeta"})
     with pytest.raises(InputError, match="'zeta'.*outside the training range"):
-        get_method("kdm", markers=["zeta", "bun"]).fit(people).predict(people.assign(zeta=people["zeta"] / 10))
+        get_method("kdm", markers=["zeta", "bun"]).fit(people).predict(
+            people.assign(zeta=people["zeta"] / 10)
+        )
 
 
 @pytest.mark.parametrize(
@@ -66,4 +70,8 @@ def test_models_of_format_1_still_score_the_same(request, demo, name):
     """These files must never be written anew: they stand for what users have stored."""
     if name == "ppa":
         request.getfixturevalue("ml")
-    same(load_model(STORED / f"{name}.v1.json").predict(demo.head(20)), pd.read_csv(STORED / "scores.v1.csv")[name], 1e-6)
+    same(
+        load_model(STORED / f"{name}.v1.json").predict(demo.head(20)),
+        pd.read_csv(STORED / "scores.v1.csv")[name],
+        1e-6,
+    )

@@ -81,7 +81,11 @@ class Diagnosis:
             f"It changes {cause.rows:,} scores and accounts for {cause.years:.3g} {unit} on average."
             for cause in self.causes
         ]
-        left = f"no difference is larger than {self.remainder:.2g} {unit}" if self.remainder else "no difference remains"
+        left = (
+            f"no difference is larger than {self.remainder:.2g} {unit}"
+            if self.remainder
+            else "no difference remains"
+        )
         return [*lines, f"After that, {left}."]
 
 
@@ -161,12 +165,16 @@ class _Search:
         self.conventions = conventions
         level, fitted, before = [self._attempt(frozenset())], None, np.inf
         for depth in range(MOST_CAUSES + 1):
-            if found := self._first_match(level) or (depth == 1 and self._first_match(map(self._attempt, self._tools()))):
+            if found := self._first_match(level) or (
+                depth == 1 and self._first_match(map(self._attempt, self._tools()))
+            ):
                 return self._pruned(found)
             # A fitted number counts as a cause, so fixed ones get one more level to do as well.
             if fitted:
                 break
-            refitted = [self._attempt(a.recipe | {OTHER_S2_BA}) for a in level if self._may_add(a.recipe, OTHER_S2_BA)]
+            refitted = [
+                self._attempt(a.recipe | {OTHER_S2_BA}) for a in level if self._may_add(a.recipe, OTHER_S2_BA)
+            ]
             fitted = self._first_match(refitted)
             closeness = {a.recipe: a.distance for a in level}
             for attempt in refitted:

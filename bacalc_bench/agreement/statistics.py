@@ -157,7 +157,9 @@ class Pair:
             return Interval(0.0, 0.0, 0.0)
         accuracy = 2 * sds / (self.a.var() + self.b.var() + shift**2)
         ccc, u2 = float(r * accuracy), shift**2 / sds
-        variance = accuracy**2 * ((1 - r**2) * (1 - ccc**2) + 2 * r * ccc * (1 - ccc) * u2 - ccc**2 * u2**2 / 2)
+        variance = accuracy**2 * (
+            (1 - r**2) * (1 - ccc**2) + 2 * r * ccc * (1 - ccc) * u2 - ccc**2 * u2**2 / 2
+        )
         return _fisher(ccc, np.sqrt(max(variance, 0) / (self.n - 2)) / max(1 - ccc**2, 1e-300))
 
     def icc(self) -> Interval:

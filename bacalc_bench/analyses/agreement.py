@@ -4,6 +4,7 @@ from collections import defaultdict
 from dataclasses import asdict
 
 import numpy as np
+import pandas as pd
 
 from bacalc_bench.agreement.diagnosis import diagnose, differs, gaps_between
 from bacalc_bench.agreement.tables import calibration, line_with_band, pairwise
@@ -12,7 +13,7 @@ from bacalc_bench.methods.registry import python_twin
 from bacalc_bench.progress import announce
 from bacalc_bench.results import Results
 
-MOST_DRAWN_PAIRS = 9
+MOST_DRAWN_PAIRS = 8
 
 
 def analyse(results: Results) -> None:
@@ -87,6 +88,9 @@ def _choose_pairs(results: Results, references: dict[str, str]) -> None:
         key=lambda name: (name != "r:kdm", not name.startswith("r:"), name != "kdm", name in references),
     )
     pairs = [(name, references.get(name, anchor)) for name in names if name != anchor]
+    # One picture of exact agreement is enough.
+    exact = [row.method for row in results.tables.get("fidelity", pd.DataFrame()).itertuples() if row.matches]
+    pairs = [pair for pair in pairs if pair[0] not in exact[1:]]
     if "pca-dubina" in names and "kdm-bacalc" in names:
         pairs.append(("pca-dubina", "kdm-bacalc"))
     compared = (

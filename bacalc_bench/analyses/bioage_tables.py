@@ -32,7 +32,20 @@ HEALTH = {
 }
 SOCIOECONOMIC = {"edu": "education", "annual_income": "income", "poverty_ratio": "poverty ratio"}
 # BioAge's README trains on these twelve; its vignette, and this study, on nine.
-README_MARKERS = ["albumin", "alp", "lncrp", "totchol", "lncreat", "hba1c", "sbp", "bun", "uap", "lymph", "mcv", "wbc"]
+README_MARKERS = [
+    "albumin",
+    "alp",
+    "lncrp",
+    "totchol",
+    "lncreat",
+    "hba1c",
+    "sbp",
+    "bun",
+    "uap",
+    "lymph",
+    "mcv",
+    "wbc",
+]
 README = {
     ("kdm-bioage", "accel"): "1.26 (1.22, 1.30), n = 38,770",
     ("phenoage-bioage", "accel"): "1.43 (1.37, 1.49), n = 26,580",
@@ -83,7 +96,9 @@ def analyse(results: Results) -> None:
         [{"first": a, "second": b, "n": p.n, **p.pearson().columns("pearson")} for a, b, p in pairs],
     )
     if results.study.data == ["nhanes4"] and results.study.train == ["nhanes3"]:
-        results.add("bioage_readme", _readme(results, replace(people, event=numbers(frame, "status")), by_sex))
+        results.add(
+            "bioage_readme", _readme(results, replace(people, event=numbers(frame, "status")), by_sex)
+        )
     results.add("bioage_faults", [*_faults(results), _censored_deaths(people, numbers(frame, "status"))])
 
 
@@ -149,15 +164,24 @@ def _readme(results: Results, people: People, by_sex: dict[str, Mask]) -> list[d
     study = load_study("nhanes-bioage")
     in_si = [{"albumin": "albumin_gL", "lncreat": "lncreat_umol"}.get(name, name) for name in README_MARKERS]
     tables = {"phenoage": study.method["phenoage"].model_dump() | {"markers": in_si}}
-    study = results.study.updated(markers=README_MARKERS, methods=list(dict.fromkeys(name for name, _ in README)), method=study.model_dump()["method"] | tables, impute="none")
+    study = results.study.updated(
+        markers=README_MARKERS,
+        methods=list(dict.fromkeys(name for name, _ in README)),
+        method=study.model_dump()["method"] | tables,
+        impute="none",
+    )
     scored, rows = score_inputs(replace(results.inputs, study=study)), []
     for (name, output), printed in README.items():
         values = scored[name].outputs["log"] if output == "log" else scored[name].measure
         label = name + " (log)" * (output == "log")
-        (row,) = _mortality({label: standardise_within(values, by_sex)}, people, {"": np.ones(len(values), bool)})
+        (row,) = _mortality(
+            {label: standardise_within(values, by_sex)}, people, {"": np.ones(len(values), bool)}
+        )
         ours = f"{row['hr_per_sd']:.2f} ({row['hr_per_sd_low']:.2f}, {row['hr_per_sd_high']:.2f}), n = {row['n']:,}"
         del row["stratum"]
-        rows.append(row | {"readme": printed, "verdict": "reproduced" if ours == printed else "NOT reproduced"})
+        rows.append(
+            row | {"readme": printed, "verdict": "reproduced" if ours == printed else "NOT reproduced"}
+        )
     return rows
 
 

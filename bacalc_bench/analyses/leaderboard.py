@@ -7,8 +7,8 @@ import numpy as np
 
 from bacalc_bench.arrays import Floats, Mask, fold_numbers
 from bacalc_bench.data.columns import numbers
-from bacalc_bench.errors import BacalcError, InputError
 from bacalc_bench.data.sample import Sample
+from bacalc_bench.errors import BacalcError, InputError
 from bacalc_bench.methods.base import Method, acceleration
 from bacalc_bench.outcomes.discrimination import Estimate, concordance
 from bacalc_bench.outcomes.people import People

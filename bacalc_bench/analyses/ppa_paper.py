@@ -54,13 +54,28 @@ def analyse(results: Results) -> None:
     ]
     if "deciles" in tables:
         deciles = tables["deciles"][tables["deciles"]["method"].isin(METHODS)]
-        printed = [DECILES[name][number - 1] for name, number in zip(deciles["method"], deciles["class"], strict=True)]
+        printed = [
+            DECILES[name][number - 1]
+            for name, number in zip(deciles["method"], deciles["class"], strict=True)
+        ]
         results.add("ppa_paper_deciles", deciles.assign(paper=printed))
         ours = deciles.groupby("method")["aic"].first()
-        figures += [(f"AIC of {name}, above the lowest", aic - min(AIC), ours.get(name, np.nan) - ours.min()) for name, aic in zip(METHODS, AIC, strict=True)]
-    results.add("ppa_paper", [{"figure": name, "paper": float(paper), "here": float(here)} for name, paper, here in figures])
+        figures += [
+            (f"AIC of {name}, above the lowest", aic - min(AIC), ours.get(name, np.nan) - ours.min())
+            for name, aic in zip(METHODS, AIC, strict=True)
+        ]
+    results.add(
+        "ppa_paper",
+        [{"figure": name, "paper": float(paper), "here": float(here)} for name, paper, here in figures],
+    )
     rows = [
-        {"term": row["term"], "method": row["method"], "difference": row["coefficient"] * row["sd_of_score"], "paper": printed[METHODS.index(row["method"])], "weighted": row["weighted"]}
+        {
+            "term": row["term"],
+            "method": row["method"],
+            "difference": row["coefficient"] * row["sd_of_score"],
+            "paper": printed[METHODS.index(row["method"])],
+            "weighted": row["weighted"],
+        }
         for start, printed in ASSOCIATIONS.items()
         for row in (tables["associations"].to_dict("records") if "associations" in tables else [])
         if row["term"].startswith(start) and row["method"] in METHODS

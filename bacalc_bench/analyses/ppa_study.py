@@ -50,23 +50,38 @@ def develop(results: Results) -> None:
 
     study, effort = results.study, EFFORTS[results.study.effort]
     if study.by or study.train:
-        raise InputError("The analysis 'ppa' makes its own split of one cohort, so it takes neither --by nor --train.")
+        raise InputError(
+            "The analysis 'ppa' makes its own split of one cohort, so it takes neither --by nor --train."
+        )
     model, sample = _paper_cohort(results)
     is_test = fold_numbers(len(sample), 5, study.seed) == 0
     training = sample.take(~is_test)
     refuse_empty_markers(training)
-    selection = against_shadows(_binned(training, training), training.age, list(sample.names), effort.screening, effort.shadow_rounds, study.seed)
+    selection = against_shadows(
+        _binned(training, training),
+        training.age,
+        list(sample.names),
+        effort.screening,
+        effort.shadow_rounds,
+        study.seed,
+    )
     results.add("ppa_selection", selection)
     kept = [name for name in sample.names if name in set(selection["variable"][selection["kept"]])]
     if len(kept) < 2:
-        raise InputError("Fewer than two markers tell more about age than shuffled ones do, so there is no clock to build.")
+        raise InputError(
+            "Fewer than two markers tell more about age than shuffled ones do, so there is no clock to build."
+        )
     sample, training = sample.with_markers(kept), training.with_markers(kept)
     tuned = _compare(results, training, sample.take(is_test), effort)
-    rounds, minimal = eliminate(_binned(training, training), training.age, kept, effort.screening, effort.elimination_step, study.seed)
+    rounds, minimal = eliminate(
+        _binned(training, training), training.age, kept, effort.screening, effort.elimination_step, study.seed
+    )
     results.add("ppa_elimination", rounds)
     model = replace(model, **tuned) if study.effort == "full" else model
     folds = _build(results, replace(model, markers=kept), sample, is_test)
-    _build(results, replace(model, markers=minimal, name="ppa-minimal"), sample.with_markers(minimal), is_test)
+    _build(
+        results, replace(model, markers=minimal, name="ppa-minimal"), sample.with_markers(minimal), is_test
+    )
     results.inputs = replace(results.inputs, study=study.updated(markers=kept, max_missing=1.0))
     _explain(results, folds, effort)
 
@@ -78,13 +93,17 @@ def _paper_cohort(results: Results) -> tuple[PPA, Sample]:
     sample = model.read(inputs.people, training=True)
     usable = ~lacks_too_many(sample, model.max_missing) & ~np.isnan(sample.age)
     if usable.sum() < FEWEST_PEOPLE:
-        raise InputError(f"The analysis 'ppa' needs {FEWEST_PEOPLE} people with an age and enough markers; there are {usable.sum()}.")
+        raise InputError(
+            f"The analysis 'ppa' needs {FEWEST_PEOPLE} people with an age and enough markers; there are {usable.sum()}."
+        )
     included = inputs.included.copy()
     included[included] = usable
     results.inputs = replace(inputs, included=included, people=inputs.people[usable])
     results.people = outcome_columns(results.inputs)
     if not usable.all():
-        results.notes.append(f"{(~usable).sum():,} people lack an age or more than {model.max_missing:.0%} of the markers, and are outside the study.")
+        results.notes.append(
+            f"{(~usable).sum():,} people lack an age or more than {model.max_missing:.0%} of the markers, and are outside the study."
+        )
     return replace(model, max_missing=1.0), sample.take(usable)
 
 
@@ -100,7 +119,10 @@ def _compare(results: Results, training: Sample, test: Sample, effort: Effort) -
     from bacalc_bench.explain.search import Inputs, compare_models
 
     imputer, seed = ChainedEquations.fit(training.x), results.study.seed
-    seen, unseen = (Inputs(_binned(part, training), _with_sex(imputer.fill(part.x), part), part.age) for part in (training, test))
+    seen, unseen = (
+        Inputs(_binned(part, training), _with_sex(imputer.fill(part.x), part), part.age)
+        for part in (training, test)
+    )
     name = f"{training.hash[:16]}-{seen.binned.shape[1]}-{seed}.journal"
     journal = cache_folder() / "searches" / name if results.study.effort == "full" else None
     table, predictions, tuned = compare_models(seen, unseen, effort.trials, effort.tuning_rows, seed, journal)
@@ -118,7 +140,12 @@ def _build(results: Results, model: PPA, sample: Sample, is_test: Mask) -> Integ
     accuracy = {"method": model.name, "variables": len(sample.names), **against_age(found["score"], test.age)}
     decades = (test.age // 10).astype(int)
     by_decade = [
-        {"method": model.name, "ages": f"{10 * d}-{10 * d + 9}", "n": int((decades == d).sum()), **mean_interval(found["accel"][decades == d]).columns("mean_deviation")}
+        {
+            "method": model.name,
+            "ages": f"{10 * d}-{10 * d + 9}",
+            "n": int((decades == d).sum()),
+            **mean_interval(found["accel"][decades == d]).columns("mean_deviation"),
+        }
         for d in np.unique(decades)
     ]
     for table, rows in (("ppa_accuracy", [accuracy]), ("ppa_by_decade", by_decade)):
@@ -147,15 +174,24 @@ def _explain(results: Results, folds: Integers, effort: Effort) -> None:
     names = [*np.array(one.sample.names)[fit.order], *values.columns[len(fit.order) :]]
     leading = [name for name in importance.index if explanation.inputs[name].nunique() > 2][:DRAWN_VARIABLES]
     dependence = {name: explanation.dependence_by_age(name) for name in leading}
-    thresholds = [{"variable": name, "age": age, "threshold": value} for name, table in dependence.items() for age, value in zero_crossings(table).items()]
+    thresholds = [
+        {"variable": name, "age": age, "threshold": value}
+        for name, table in dependence.items()
+        for age, value in zero_crossings(table).items()
+    ]
     results.add("ppa_thresholds", thresholds)
 
     labels = profiles.ward_clusters(values.to_numpy())
     tests, means = profiles.signatures(values, labels), values.groupby(labels).mean()
     results.add("ppa_signatures", tests)
     people = pd.DataFrame({"cluster": labels, "age": explanation.age, "deviation": explanation.deviation})
-    summary = people.groupby("cluster").agg(n=("age", "size"), mean_age=("age", "mean"), mean_deviation=("deviation", "mean"))
-    drivers = [", ".join(f"{name} {row[name]:+.1f}" for name in row.abs().nlargest(3).index) for _, row in means.iterrows()]
+    summary = people.groupby("cluster").agg(
+        n=("age", "size"), mean_age=("age", "mean"), mean_deviation=("deviation", "mean")
+    )
+    drivers = [
+        ", ".join(f"{name} {row[name]:+.1f}" for name in row.abs().nlargest(3).index)
+        for _, row in means.iterrows()
+    ]
     results.add("ppa_clusters", summary.assign(largest_mean_values=drivers).reset_index())
     mapped = np.sort(random.permutation(len(values))[: effort.mapped_people])
     across, up = profiles.embed(values.to_numpy()[mapped], results.study.seed).T

@@ -95,7 +95,13 @@ def associations(results: Results) -> None:
                 results.notes.append(f"{name} has no association with {variable}: {error}")
             else:
                 rows += [
-                    {"method": name, "variable": variable, **row, "sd_of_score": sds[name], "weighted": bool(people.design)}
+                    {
+                        "method": name,
+                        "variable": variable,
+                        **row,
+                        "sd_of_score": sds[name],
+                        "weighted": bool(people.design),
+                    }
                     for row in found
                 ]
     results.add("associations", rows)

@@ -56,7 +56,10 @@ def serve_tab(input: Inputs, output: Outputs, session: Session) -> None:
     folder = tempfile.TemporaryDirectory(prefix="bacalc-bench-")
     session.on_ended(folder.cleanup)
     complaint: reactive.Value[FieldError | None] = reactive.value(None)
-    finished: dict[str, reactive.Value[Finished | None]] = {"run": reactive.value(None), "verify": reactive.value(None)}
+    finished: dict[str, reactive.Value[Finished | None]] = {
+        "run": reactive.value(None),
+        "verify": reactive.value(None),
+    }
     step = ["", 0, 0]
 
     def listen(*latest: Any) -> None:
@@ -89,7 +92,9 @@ def serve_tab(input: Inputs, output: Outputs, session: Session) -> None:
             result.set(None)
 
     @reactive.extended_task
-    async def work(kind: str, study: Study, make: Callable[[], Document]) -> tuple[str, Finished | FieldError]:
+    async def work(
+        kind: str, study: Study, make: Callable[[], Document]
+    ) -> tuple[str, Finished | FieldError]:
         def in_thread() -> Finished | FieldError:
             try:
                 with listening(listen), concerning("run" if kind == "run" else "column"):
@@ -102,7 +107,9 @@ def serve_tab(input: Inputs, output: Outputs, session: Session) -> None:
 
     def start(kind: str, methods: list[str], field: str, make: Callable[[Study], Document]) -> None:
         values = {name: input[name]() for name in SETTINGS}
-        values["units"] = {place: input[f"unit_{place}"]() for place in layout.undeclared_units(loaded().everyone)}
+        values["units"] = {
+            place: input[f"unit_{place}"]() for place in layout.undeclared_units(loaded().everyone)
+        }
         complaint.set(None)
         try:
             study = form.configure(loaded(), values, methods, field)
@@ -124,7 +131,12 @@ def serve_tab(input: Inputs, output: Outputs, session: Session) -> None:
             complaint.set(FieldError("column", "Choose the column of your scores."))
             return
         column = str(loaded().everyone.columns[int(input.column())])
-        start("verify", [input.against()], "against", lambda study: verification_document(verify_inputs(load_inputs(study), column), column))
+        start(
+            "verify",
+            [input.against()],
+            "against",
+            lambda study: verification_document(verify_inputs(load_inputs(study), column), column),
+        )
 
     @reactive.effect
     def _collect() -> None:
@@ -149,8 +161,18 @@ def serve_tab(input: Inputs, output: Outputs, session: Session) -> None:
 
     for name in layout.FIELDS:
         show_complaint(name)
-    for name, build in (("form", layout.form), ("preview", layout.preview), ("verify_form", layout.verify_form)):
-        output(id=name)(render.ui(lambda build=build: build(loaded())))  # type: ignore[misc]
+
+    @render.ui
+    def fields() -> Any:
+        return layout.form(loaded())
+
+    @render.ui
+    def preview() -> Any:
+        return layout.preview(loaded())
+
+    @render.ui
+    def verify_form() -> Any:
+        return layout.verify_form(loaded())
 
     @render.ui
     def progress() -> Any:
@@ -158,16 +180,25 @@ def serve_tab(input: Inputs, output: Outputs, session: Session) -> None:
             return None
         reactive.invalidate_later(0.3)
         task, done, total = step
-        return ui.p(ui.tags.progress(**({"value": done, "max": total} if total else {})), f" {task}", role="status")
+        return ui.p(
+            ui.tags.progress(**({"value": done, "max": total} if total else {})), f" {task}", role="status"
+        )
 
     def framed(kind: str) -> Any:
         result = finished[kind]()
         assert result is not None
-        return layout.framed(session.dynamic_route(kind, lambda _: HTMLResponse(result.files["report.html"])), result.document.title)
+        return layout.framed(
+            session.dynamic_route(kind, lambda _: HTMLResponse(result.files["report.html"])),
+            result.document.title,
+        )
 
     @render.ui
     def report() -> Any:
-        return ui.TagList(layout.downloads(), framed("run")) if finished["run"]() else ui.p("Choose data and press Run.")
+        return (
+            ui.TagList(layout.downloads(), framed("run"))
+            if finished["run"]()
+            else ui.p("Choose data and press Run.")
+        )
 
     @render.ui
     def verification() -> Any:
@@ -177,8 +208,7 @@ def serve_tab(input: Inputs, output: Outputs, session: Session) -> None:
         async def download() -> AsyncIterator[bytes]:
             yield await asyncio.to_thread(content, req(finished["run"]()))
 
-        download.__name__ = name
-        output(id=name)(render.download(filename=filename)(download))
+        output(id=name)(render.download_button(filename=filename)(download))
 
     offer("scores", "scores.csv", lambda result: _as_bytes(result.files["scores.csv"]))
     offer("report_file", "report.html", lambda result: _as_bytes(result.files["report.html"]))

@@ -8,7 +8,7 @@ import numpy as np
 from bacalc_bench.arrays import Floats, Mask
 from bacalc_bench.data.chained import ChainedEquations
 from bacalc_bench.data.neighbours import NearestNeighbours, ScikitNeighbours
-from bacalc_bench.data.sample import EVERYONE, Sample
+from bacalc_bench.data.sample import EVERYONE, MIN_GROUP, Sample
 from bacalc_bench.errors import InputError
 
 
@@ -82,7 +82,7 @@ class Imputation:
             )
         fillers = {}
         for group, rows in sample.group_masks().items():
-            if len(training := sample.take(rows & usable)):
+            if len(training := sample.take(rows & usable)) >= (1 if sample.groups is None else MIN_GROUP):
                 refuse_empty_markers(training, group)
                 fillers[group] = IMPUTERS[kind](training.x)
         return cls(fillers, max_missing)

@@ -14,9 +14,9 @@ import pyarrow.compute as pc
 
 from bacalc_bench.data import typed_formats
 from bacalc_bench.data.catalogue import parse_header
+from bacalc_bench.data.cells import NumberStyle, decimal_mark, is_missing, numeric_codes, parse_numbers
 from bacalc_bench.data.columns import ROLE_ALIASES, as_text, numbers, same_variable
 from bacalc_bench.data.limits import check_shape
-from bacalc_bench.data.cells import NumberStyle, decimal_mark, is_missing, numeric_codes, parse_numbers
 from bacalc_bench.data.sheets import Sheet, read_delimited, read_workbook
 from bacalc_bench.errors import BacalcError, InputError
 

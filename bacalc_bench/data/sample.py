@@ -10,6 +10,7 @@ from bacalc_bench.data.columns import Groups
 from bacalc_bench.data.panel import Units
 
 EVERYONE = "All"
+MIN_GROUP = 10
 
 
 @dataclass(frozen=True)

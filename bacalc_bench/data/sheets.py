@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import warnings
 from collections import Counter
 from dataclasses import dataclass, field
 from itertools import islice
@@ -16,8 +17,8 @@ import pyarrow.csv
 
 from bacalc_bench.arrays import Integers
 from bacalc_bench.data.catalogue import known_unit
-from bacalc_bench.data.limits import check_archive, check_shape, unpacked_bytes
 from bacalc_bench.data.cells import MISSING
+from bacalc_bench.data.limits import check_archive, check_shape, unpacked_bytes
 from bacalc_bench.errors import InputError
 
 SEPARATORS = "\t;|, "
@@ -179,9 +180,11 @@ def read_workbook(path: Path, sheet_name: str | None) -> Sheet:
         raise InputError(
             f"{path.name} has no sheet '{sheet_name}'. It has: {', '.join(workbook.sheet_names)}."
         )
-    sheets = [
-        workbook.get_sheet_by_name(name) for name in ([sheet_name] if sheet_name else workbook.sheet_names)
-    ]
+    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+        sheets = [
+            workbook.get_sheet_by_name(name)
+            for name in ([sheet_name] if sheet_name else workbook.sheet_names)
+        ]
     tables = [sheet for sheet in sheets if sheet.height > 1 and sheet.width > 1] or sheets[:1]
     if len(tables) > 1:
         listed = ", ".join(sheet.name for sheet in tables)

@@ -58,7 +58,9 @@ def _ward_merges(centroids: Floats) -> tuple[Integers, Integers, Floats]:
             continue
         kept, gone, count, length = min(tip, nearest), max(tip, nearest), count - 1, length - 2
         first[count - 1], second[count - 1], cost[count - 1] = member[kept], member[gone], least
-        centroids[kept] = (size[kept] * centroids[kept] + size[gone] * centroids[gone]) / (size[kept] + size[gone])
+        centroids[kept] = (size[kept] * centroids[kept] + size[gone] * centroids[gone]) / (
+            size[kept] + size[gone]
+        )
         size[kept] += size[gone]
         centroids[gone], size[gone], member[gone] = centroids[count], size[count], member[count]
         leading[:, kept], leading[:, gone] = centroids[kept, :LEADING_AXES], centroids[gone, :LEADING_AXES]
@@ -98,10 +100,22 @@ def signatures(values: pd.DataFrame, labels: Integers) -> pd.DataFrame:
         test = stats.mannwhitneyu(a, b, method="asymptotic")
         z = (test.statistic - len(a) * len(b) / 2) / np.sqrt(len(a) * len(b) * (len(a) + len(b) + 1) / 12)
         effect = np.abs(z) / np.sqrt(len(a) + len(b))
-        parts.append(pd.DataFrame({"variable": values.columns, "first": first, "second": second, "effect_r": effect, "p": np.nan_to_num(test.pvalue, nan=1)}))
+        parts.append(
+            pd.DataFrame(
+                {
+                    "variable": values.columns,
+                    "first": first,
+                    "second": second,
+                    "effect_r": effect,
+                    "p": np.nan_to_num(test.pvalue, nan=1),
+                }
+            )
+        )
     table = pd.concat(parts, ignore_index=True)
     table["p_adjusted"] = stats.false_discovery_control(table["p"])
-    return table.assign(distinguishes=(table["effect_r"] >= SMALLEST_EFFECT) & (table["p_adjusted"] < FALSE_DISCOVERIES))
+    return table.assign(
+        distinguishes=(table["effect_r"] >= SMALLEST_EFFECT) & (table["p_adjusted"] < FALSE_DISCOVERIES)
+    )
 
 
 def embed(values: Floats, seed: int) -> Floats:

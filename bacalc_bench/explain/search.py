@@ -20,13 +20,20 @@ from bacalc_bench.progress import track
 FOLDS = 5
 BALANCED = "XGBoost, age-balanced"
 Int, Float = optuna.distributions.IntDistribution, optuna.distributions.FloatDistribution
-BOOSTING_SPACE = {"depth": (Int(4, 9), Boosting.depth), "learning_rate": (Float(0.02, 0.1, log=True), Boosting.learning_rate), "column_share": (Float(0.2, 0.9), Boosting.column_share)}
+BOOSTING_SPACE = {
+    "depth": (Int(4, 9), Boosting.depth),
+    "learning_rate": (Float(0.02, 0.1, log=True), Boosting.learning_rate),
+    "column_share": (Float(0.2, 0.9), Boosting.column_share),
+}
 # Each setting's range, and the value that the first trial takes.
 SPACES: dict[str, dict[str, tuple[Any, Any]]] = {
     "Decision tree": {"max_depth": (Int(4, 20), 10), "min_samples_leaf": (Int(5, 200, log=True), 30)},
     "Random forest": {"max_features": (Float(0.1, 0.5), 0.25), "min_samples_leaf": (Int(3, 30, log=True), 5)},
     "Elastic net": {"alpha": (Float(1e-3, 1, log=True), 0.01), "l1_ratio": (Float(0.05, 1), 0.5)},
-    "Multilayer perceptron": {"width": (Int(32, 192, log=True), 96), "alpha": (Float(1e-3, 1, log=True), 0.03)},
+    "Multilayer perceptron": {
+        "width": (Int(32, 192, log=True), 96),
+        "alpha": (Float(1e-3, 1, log=True), 0.03),
+    },
     "XGBoost": BOOSTING_SPACE,
     BALANCED: BOOSTING_SPACE,
 }
@@ -59,18 +66,30 @@ def _train(kind: str, settings: dict[str, Any], training: Inputs, seed: int) -> 
             last = linear_model.ElasticNet(**settings, precompute=True, max_iter=5000)
         else:
             layers = settings["width"], settings["width"] // 2
-            last = neural_network.MLPRegressor(hidden_layer_sizes=layers, alpha=settings["alpha"], early_stopping=True, n_iter_no_change=5, random_state=seed)
+            last = neural_network.MLPRegressor(
+                hidden_layer_sizes=layers,
+                alpha=settings["alpha"],
+                early_stopping=True,
+                n_iter_no_change=5,
+                random_state=seed,
+            )
         # Labs have long tails, which would rule a model that takes them as they are.
-        normal = preprocessing.QuantileTransformer(n_quantiles=100, output_distribution="normal", random_state=seed)
+        normal = preprocessing.QuantileTransformer(
+            n_quantiles=100, output_distribution="normal", random_state=seed
+        )
         model = pipeline.make_pipeline(normal, last)
     centre, scale = training.age.mean(), training.age.std()
     model.fit(training.filled, ((training.age - centre) / scale).astype(np.float32))
     return lambda people: model.predict(people.filled) * scale + centre
 
 
-def _one_fold(kind: str, settings: dict[str, Any], people: Inputs, seed: int, fold: int) -> tuple[float, float]:
+def _one_fold(
+    kind: str, settings: dict[str, Any], people: Inputs, seed: int, fold: int
+) -> tuple[float, float]:
     held = fold_numbers(len(people.age), FOLDS, seed) == fold
-    accuracy = against_age(_train(kind, settings, people.take(~held), seed)(people.take(held)), people.age[held])
+    accuracy = against_age(
+        _train(kind, settings, people.take(~held), seed)(people.take(held)), people.age[held]
+    )
     return accuracy["mae"], accuracy["r_squared"]
 
 
@@ -90,9 +109,19 @@ def tune(kind: str, people: Inputs, trials: int, seed: int, journal: Path | None
             proposer = optuna.create_study(sampler=optuna.samplers.TPESampler(seed=seed + number))
             proposer.add_trials(study.trials)
             settings = proposer.ask(space).params
-        errors, r_squared = np.array(run_tasks(f"Tuning: {kind}, trial {number + 1}", partial(_one_fold, kind, settings, people, seed), range(FOLDS))).T
+        errors, r_squared = np.array(
+            run_tasks(
+                f"Tuning: {kind}, trial {number + 1}",
+                partial(_one_fold, kind, settings, people, seed),
+                range(FOLDS),
+            )
+        ).T
         extra = {"r_squared_cv": r_squared.mean(), "r_squared_cv_sd": r_squared.std(ddof=1)}
-        study.add_trial(optuna.trial.create_trial(params=settings, distributions=space, value=errors.mean(), user_attrs=extra))
+        study.add_trial(
+            optuna.trial.create_trial(
+                params=settings, distributions=space, value=errors.mean(), user_attrs=extra
+            )
+        )
     return study.best_trial
 
 
@@ -100,7 +129,9 @@ def _on_test(training: Inputs, test: Inputs, seed: int, job: tuple[str, dict[str
     return _train(*job, training, seed)(test)
 
 
-def compare_models(training: Inputs, test: Inputs, trials: int, tuning_rows: int | None, seed: int, journal: Path | None) -> tuple[pd.DataFrame, dict[str, Floats], dict[str, Any]]:
+def compare_models(
+    training: Inputs, test: Inputs, trials: int, tuning_rows: int | None, seed: int, journal: Path | None
+) -> tuple[pd.DataFrame, dict[str, Floats], dict[str, Any]]:
     """Tune on training rows alone, refit on all of them, and judge on `test`.
 
     Returns the table, each model's predictions for `test`, and the age-balanced XGBoost's best settings.
@@ -113,11 +144,20 @@ def compare_models(training: Inputs, test: Inputs, trials: int, tuning_rows: int
         warnings.simplefilter("ignore", ConvergenceWarning)
         best = {kind: tune(kind, tuning, trials, seed, journal) for kind in SPACES}
         jobs = [(kind, trial.params) for kind, trial in best.items()]
-        predictions = dict(zip(best, run_tasks("Comparing models", partial(_on_test, training, test, seed), jobs), strict=True))
+        predictions = dict(
+            zip(
+                best,
+                run_tasks("Comparing models", partial(_on_test, training, test, seed), jobs),
+                strict=True,
+            )
+        )
     rows = [
         {
             "model": kind,
-            **{key: against_age(predictions[kind], test.age)[key] for key in ("n", "r_squared", "mae", "slope")},
+            **{
+                key: against_age(predictions[kind], test.age)[key]
+                for key in ("n", "r_squared", "mae", "slope")
+            },
             "tuning_rows": len(tuning.age),
             "trials": trials,
             "mae_cv": trial.value,

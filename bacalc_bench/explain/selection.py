@@ -22,21 +22,32 @@ def _importance(booster: Any, unseen: Floats) -> Floats:
     return np.abs(global_shap(booster, rows, np.arange(len(rows)))).mean(axis=0)
 
 
-def against_shadows(x: Floats, age: Floats, names: list[str], boosting: Boosting, rounds: int, seed: int) -> pd.DataFrame:
+def against_shadows(
+    x: Floats, age: Floats, names: list[str], boosting: Boosting, rounds: int, seed: int
+) -> pd.DataFrame:
     """GrootCV's scheme: in each fold, add a shuffled copy of every variable, and keep those that beat all copies."""
-    found = np.mean(run_tasks("Selecting variables", partial(_shadow_fold, x, age, boosting, seed), range(rounds)), axis=0)
+    found = np.mean(
+        run_tasks("Selecting variables", partial(_shadow_fold, x, age, boosting, seed), range(rounds)), axis=0
+    )
     real, best_shadow = found[: len(names)], found[x.shape[1] :].max()
-    table = pd.DataFrame({"variable": names, "mean_abs_shap": real, "best_shadow": best_shadow, "kept": real > best_shadow})
+    table = pd.DataFrame(
+        {"variable": names, "mean_abs_shap": real, "best_shadow": best_shadow, "kept": real > best_shadow}
+    )
     return table.sort_values("mean_abs_shap", ascending=False, ignore_index=True)
 
 
 def _shadow_fold(x: Floats, age: Floats, boosting: Boosting, seed: int, number: int) -> Floats:
     random = np.random.default_rng([seed, number])
-    both, held = np.hstack([x, random.permuted(x, axis=0)]), fold_numbers(len(x), 5, seed + number // 5) == number % 5
+    both, held = (
+        np.hstack([x, random.permuted(x, axis=0)]),
+        fold_numbers(len(x), 5, seed + number // 5) == number % 5,
+    )
     return _importance(boosting.train(both[~held], age[~held], seed + number), random.permutation(both[held]))
 
 
-def eliminate(x: Floats, age: Floats, names: list[str], boosting: Boosting, step: float, seed: int) -> tuple[pd.DataFrame, list[str]]:
+def eliminate(
+    x: Floats, age: Floats, names: list[str], boosting: Boosting, step: float, seed: int
+) -> tuple[pd.DataFrame, list[str]]:
     """Drop the least important variables until one is left; columns of `x` past `names` always stay.
 
     Each round drops the share `step`, or at least one. The sizes skipped next to the smallest model within 1%
@@ -51,13 +62,23 @@ def eliminate(x: Floats, age: Floats, names: list[str], boosting: Boosting, step
         columns = x[:, [*kept, *fixed]]
         booster = boosting.train(columns[~held], age[~held], seed, threads=2)
         accuracy = against_age(predict(booster, columns[held]), age[held])
-        ranked = [kept[place] for place in np.argsort(-_importance(booster, columns[unseen])[: len(kept)], kind="stable")]
-        rounds[len(kept)] = {"variables": len(kept), "r_squared": accuracy["r_squared"], "mae": accuracy["mae"], "ranked": ranked}
+        ranked = [
+            kept[place]
+            for place in np.argsort(-_importance(booster, columns[unseen])[: len(kept)], kind="stable")
+        ]
+        rounds[len(kept)] = {
+            "variables": len(kept),
+            "r_squared": accuracy["r_squared"],
+            "mae": accuracy["mae"],
+            "ranked": ranked,
+        }
         return ranked
 
     def smallest() -> int:
         full = rounds[len(names)]["r_squared"]
-        return min(size for size, one in rounds.items() if one["r_squared"] >= full - ALLOWED_LOSS * abs(full))
+        return min(
+            size for size, one in rounds.items() if one["r_squared"] >= full - ALLOWED_LOSS * abs(full)
+        )
 
     kept = list(range(len(names)))
     while kept:
@@ -66,4 +87,6 @@ def eliminate(x: Floats, age: Floats, names: list[str], boosting: Boosting, step
         judge(rounds[size]["ranked"][:-1])
     table = pd.DataFrame(rounds.values()).sort_values("variables", ascending=False, ignore_index=True)
     least = [names[ranked[-1]] for ranked in table.pop("ranked")]
-    return table.assign(least_important=least, minimal=table["variables"] == size), [names[i] for i in sorted(rounds[size]["ranked"])]
+    return table.assign(least_important=least, minimal=table["variables"] == size), [
+        names[i] for i in sorted(rounds[size]["ranked"])
+    ]

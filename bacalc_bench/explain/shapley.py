@@ -43,22 +43,37 @@ class Forest(NamedTuple):
         def joined(key: str, kind: type) -> Floats:
             return np.concatenate([np.array(tree[key], dtype=kind) for tree in trees])
 
-        left, right = (np.where((nodes := joined(key, int)) < 0, -1, nodes + np.repeat(roots, sizes)) for key in ("left_children", "right_children"))
+        left, right = (
+            np.where((nodes := joined(key, int)) < 0, -1, nodes + np.repeat(roots, sizes))
+            for key in ("left_children", "right_children")
+        )
         depth, level = 0, roots
         while len(level := level[left[level] >= 0]):
             depth, level = depth + 1, np.concatenate([left[level], right[level]])
         if depth > DEEPEST:
             raise InputError(f"The trees are {depth} deep; exact explanations go to a depth of {DEEPEST}.")
-        return cls(roots, left, right, joined("split_indices", int), joined("split_conditions", np.float32), joined("default_left", bool), depth)
+        return cls(
+            roots,
+            left,
+            right,
+            joined("split_indices", int),
+            joined("split_conditions", np.float32),
+            joined("default_left", bool),
+            depth,
+        )
 
 
-def contextual_shap(booster: Any, x: Floats, explained: Integers, contexts: Integers, backgrounds: dict[int, Integers]) -> Floats:
+def contextual_shap(
+    booster: Any, x: Floats, explained: Integers, contexts: Integers, backgrounds: dict[int, Integers]
+) -> Floats:
     """SHAP values of the rows `explained` of `x`, each against the rows of `x` that are its context's background."""
     forest, labels = Forest.of(booster), np.unique(contexts)
     blocks = []
     for chosen in np.array_split(labels, -(-len(labels) // LANES)):
         members = np.flatnonzero(np.isin(contexts, chosen))
-        blocks += [(chosen, members[start : start + ROWS_AT_ONCE]) for start in range(0, len(members), ROWS_AT_ONCE)]
+        blocks += [
+            (chosen, members[start : start + ROWS_AT_ONCE]) for start in range(0, len(members), ROWS_AT_ONCE)
+        ]
     values = np.empty((len(explained), x.shape[1]))
     task = partial(_block, forest, x, explained, contexts, backgrounds)
     for (_, members), found in zip(blocks, run_tasks("Explaining", task, blocks), strict=True):
@@ -66,7 +81,14 @@ def contextual_shap(booster: Any, x: Floats, explained: Integers, contexts: Inte
     return values
 
 
-def _block(forest: Forest, x: Floats, explained: Integers, contexts: Integers, backgrounds: dict[int, Integers], block: tuple[Integers, Integers]) -> Floats:
+def _block(
+    forest: Forest,
+    x: Floats,
+    explained: Integers,
+    contexts: Integers,
+    backgrounds: dict[int, Integers],
+    block: tuple[Integers, Integers],
+) -> Floats:
     labels, members = block
     people, others = explained[members], np.concatenate([backgrounds[label] for label in labels])
     rows = np.concatenate([people, np.setdiff1d(others, people)])
@@ -77,20 +99,39 @@ def _block(forest: Forest, x: Floats, explained: Integers, contexts: Integers, b
     share[: len(sizes)] = 1 / sizes
     # Shapley's weight of one of p features that only the person passes, when n only the background passes.
     weights = np.array(
-        [[factorial(p - 1) * factorial(n) / factorial(p + n) if p else 0 for n in range(DEEPEST + 1)] for p in range(DEEPEST + 1)],
+        [
+            [factorial(p - 1) * factorial(n) / factorial(p + n) if p else 0 for n in range(DEEPEST + 1)]
+            for p in range(DEEPEST + 1)
+        ],
         np.float32,
     )
-    lanes = np.searchsorted(labels, contexts[members]).astype(np.uint32), np.repeat(np.arange(len(sizes), dtype=np.uint32), sizes)
-    return _walk(forest, np.ascontiguousarray(x[rows].T, np.float32), lanes[0], place[others], lanes[1], share, weights).T
+    lanes = (
+        np.searchsorted(labels, contexts[members]).astype(np.uint32),
+        np.repeat(np.arange(len(sizes), dtype=np.uint32), sizes),
+    )
+    return _walk(
+        forest, np.ascontiguousarray(x[rows].T, np.float32), lanes[0], place[others], lanes[1], share, weights
+    ).T
 
 
 @numba.njit(cache=True, nogil=True)
-def _walk(forest: Forest, columns: Floats, lane: Integers, others: Integers, other_lane: Integers, share: Floats, weights: Floats) -> Floats:
+def _walk(
+    forest: Forest,
+    columns: Floats,
+    lane: Integers,
+    others: Integers,
+    other_lane: Integers,
+    share: Floats,
+    weights: Floats,
+) -> Floats:
     """Visit every node, keeping for each row the bits of the path's features that have turned it away."""
     values, patterns = np.zeros((len(columns), len(lane))), 1 << forest.depth
     failed = np.zeros((forest.depth + 1, columns.shape[1]), np.uint16)
     path, width = np.zeros(forest.depth + 1, np.int64), np.zeros(forest.depth + 1, np.int64)
-    histogram, table = np.zeros(patterns * LANES, np.float32), np.zeros((forest.depth, patterns * LANES), np.float32)
+    histogram, table = (
+        np.zeros(patterns * LANES, np.float32),
+        np.zeros((forest.depth, patterns * LANES), np.float32),
+    )
     seen, cell = np.zeros((2, patterns), np.bool_), np.empty(len(lane), np.uint32)
     for root in forest.roots:
         waiting = [(root, root, 0)]
@@ -101,7 +142,15 @@ def _walk(forest: Forest, columns: Floats, lane: Integers, others: Integers, oth
                 while slot < width[level - 1] and path[slot] != feature:
                     slot += 1
                 path[slot], width[level] = feature, max(width[level - 1], slot + 1)
-                _descend(columns[feature], forest.threshold[parent], forest.missing_left[parent], node == forest.left[parent], slot, failed[level - 1], failed[level])
+                _descend(
+                    columns[feature],
+                    forest.threshold[parent],
+                    forest.missing_left[parent],
+                    node == forest.left[parent],
+                    slot,
+                    failed[level - 1],
+                    failed[level],
+                )
             if forest.left[node] >= 0:
                 waiting.append((forest.right[node], node, level + 1))
                 waiting.append((forest.left[node], node, level + 1))
@@ -115,7 +164,15 @@ def _walk(forest: Forest, columns: Floats, lane: Integers, others: Integers, oth
 
 
 @numba.njit(cache=True, nogil=True)
-def _descend(column: Floats, threshold: float, missing_left: bool, is_left: bool, slot: int, before: Integers, after: Integers) -> None:
+def _descend(
+    column: Floats,
+    threshold: float,
+    missing_left: bool,
+    is_left: bool,
+    slot: int,
+    before: Integers,
+    after: Integers,
+) -> None:
     bit = np.uint16(1 << slot)
     for row in range(len(column)):
         goes_left = (column[row] < threshold) | (missing_left & (column[row] != column[row]))
@@ -123,7 +180,16 @@ def _descend(column: Floats, threshold: float, missing_left: bool, is_left: bool
 
 
 @numba.njit(cache=True, nogil=True)
-def _count(failed: Integers, lane: Integers, others: Integers, other_lane: Integers, bits: int, histogram: Floats, seen: Floats, cell: Integers) -> None:
+def _count(
+    failed: Integers,
+    lane: Integers,
+    others: Integers,
+    other_lane: Integers,
+    bits: int,
+    histogram: Floats,
+    seen: Floats,
+    cell: Integers,
+) -> None:
     histogram[: LANES << bits] = 0
     seen[0, : 1 << bits] = False
     wanted = seen[0]
@@ -137,7 +203,9 @@ def _count(failed: Integers, lane: Integers, others: Integers, other_lane: Integ
 
 
 @numba.njit(cache=True, nogil=True, fastmath=True)
-def _tabulate(histogram: Floats, seen: Floats, bits: int, scale: Floats, weights: Floats, table: Floats) -> None:
+def _tabulate(
+    histogram: Floats, seen: Floats, bits: int, scale: Floats, weights: Floats, table: Floats
+) -> None:
     """A leaf is reached by some mix of a person and a background row only if no feature turns both away."""
     sums = np.empty((DEEPEST + 1) * LANES, np.float32)
     for own in range(1 << bits):
@@ -159,7 +227,9 @@ def _tabulate(histogram: Floats, seen: Floats, bits: int, scale: Floats, weights
         for slot in range(bits):
             source, sign = (bits, np.float32(-1)) if own >> slot & 1 else (slot, np.float32(1))
             for lane in range(LANES):
-                table[slot, np.uint64(own * LANES + lane)] = sign * scale[lane] * sums[np.uint64(source * LANES + lane)]
+                table[slot, np.uint64(own * LANES + lane)] = (
+                    sign * scale[lane] * sums[np.uint64(source * LANES + lane)]
+                )
 
 
 @numba.njit(inline="always", fastmath=True)

@@ -68,7 +68,8 @@ def _pair_count(results: Results) -> str:
 def _scatter(axes: Axes, x: Floats, y: Floats, colour: str, line: pd.DataFrame) -> None:
     marks.identity(axes)
     marks.fitted_line(axes, line)
-    marks.cloud(axes, x, y, colour, (marks.span(x, y),) * 2)
+    low, high = marks.span(x, y)
+    marks.cloud(axes, x, y, colour, ((low, high), (low, high + 0.25 * (high - low))))
 
 
 @figure
@@ -76,7 +77,7 @@ def against_reference(results: Results, width: str = "double") -> Plate:
     """Each method against its reference, on ages and on accelerations."""
     panels = [(scale, *pair) for scale in ("age", "acceleration") for pair in results.drawing["pairs"]]
     titles = [f"{first} (y) against {second} (x)" for _, first, second in panels]
-    page = Page(width, titles, 5 if len(panels) == 10 else _columns(len(panels)), right=0.08)
+    page = Page(width, titles, _columns(len(panels)))
     for axes, (scale, first, second) in zip(page.axes, panels, strict=True):
         y, x = (
             results.scored[name].score if scale == "age" else results.scored[name].measure
@@ -272,7 +273,7 @@ def correlation_matrix(results: Results, width: str = "double") -> Plate:
             look(names[row].removesuffix(" (log)"), results.scored)["color"],
             (marks.span(x), marks.span(y)),
         )
-        axes.locator_params(nbins=3 if width == "double" else 2, prune="upper")
+        axes.locator_params(nbins=3 if width == "double" else 2, prune="both")
         axes.tick_params(labelleft=column == 0, labelbottom=row == size - 1)
     caption = f"Accelerations and HD, pair by pair ({marks.people_counted(table['n'])}): the people below the diagonal, and Pearson's r above it."
     return page.plate.described(caption, pd.DataFrame(columns, copy=False))

@@ -24,7 +24,11 @@ BAR_ROOM = 0.62
 
 def _colour_bar(page: Page, axes: Axes, drawn: Any, label: str = "") -> Any:
     box, inch = axes.get_position(), 1 / page.plate.get_figwidth()
-    bar = page.plate.colorbar(drawn, page.plate.add_axes((box.x1 + 0.05 * inch, box.y0, 0.06 * inch, box.height)), ticks=MaxNLocator(4))
+    bar = page.plate.colorbar(
+        drawn,
+        page.plate.add_axes((box.x1 + 0.05 * inch, box.y0, 0.06 * inch, box.height)),
+        ticks=MaxNLocator(4),
+    )
     bar.set_label(label, labelpad=2)
     bar.outline.set_visible(False)
     bar.solids.set_alpha(1)
@@ -43,8 +47,12 @@ def _with_unit(results: Results, name: str) -> str:
 @figure
 def model_comparison(results: Results, width: str = "double") -> Plate:
     """Predicted against true age on the test fifth, for each kind of model."""
-    predictions = results.drawing["ppa_models"].assign(**{name: results.drawing[f"test:{name}"] for name in ("ppa", "ppa-minimal")})
-    accuracy = pd.concat([results.tables["ppa_models"].set_index("model"), results.tables["ppa_accuracy"].set_index("method")])
+    predictions = results.drawing["ppa_models"].assign(
+        **{name: results.drawing[f"test:{name}"] for name in ("ppa", "ppa-minimal")}
+    )
+    accuracy = pd.concat(
+        [results.tables["ppa_models"].set_index("model"), results.tables["ppa_accuracy"].set_index("method")]
+    )
     page, age = Page(width, list(accuracy.index), 4), predictions["age"].to_numpy()
     limits = marks.span(age), marks.span(np.quantile(predictions, [0.0005, 0.9995]) + np.array([0, 25]))
     for axes, (name, row) in zip(page.axes, accuracy.iterrows(), strict=True):
@@ -61,9 +69,18 @@ def model_comparison(results: Results, width: str = "double") -> Plate:
 def elimination(results: Results, width: str = "double") -> Plate:
     """Accuracy as variables are removed."""
     table = results.tables["ppa_elimination"]
-    page, size = Page(width, ["Variance explained", "Error"], 2, 1.5), table["variables"][table["minimal"]].item()
+    page, size = (
+        Page(width, ["Variance explained", "Error"], 2, 1.5),
+        table["variables"][table["minimal"]].item(),
+    )
     for axes, column, label in zip(page.axes, ("r_squared", "mae"), ("R²", "MAE (years)"), strict=True):
-        axes.plot(table["variables"], table[column], color=look("ppa", results.scored)["color"], marker="o", markersize=2)
+        axes.plot(
+            table["variables"],
+            table[column],
+            color=look("ppa", results.scored)["color"],
+            marker="o",
+            markersize=2,
+        )
         axes.axvline(size, color=FAINT, linestyle=DASHES[1], linewidth=0.8)
         axes.xaxis.set_major_locator(MaxNLocator(4, integer=True))
         page.label(axes, "Variables", label)
@@ -79,7 +96,10 @@ def shap_summary(results: Results, width: str = "double") -> Plate:
     """Global SHAP values of the leading variables."""
     values = results.drawing["global_shap"]
     names = list(values.abs().mean().nlargest(MOST_ROWS).index)
-    inputs, (labels, room) = results.drawing["explanation"].inputs.iloc[values.index], row_labels(names, width)
+    inputs, (labels, room) = (
+        results.drawing["explanation"].inputs.iloc[values.index],
+        row_labels(names, width),
+    )
     page = Page(width, [""], height=0.17 * len(names) + 0.2, first_left=room, right=BAR_ROOM)
     (axes,), jitter = page.axes, np.random.default_rng(0).uniform(-0.42, 0.42, len(values))
     for row, name in enumerate(names):
@@ -87,7 +107,14 @@ def shap_summary(results: Results, width: str = "double") -> Plate:
         counts, edges = np.histogram(shap, 40)
         height = row + jitter * (counts / counts.max())[np.searchsorted(edges[1:-1], shap, side="right")]
         axes.plot(shap[~known], height[~known], ".", color="0.75", markersize=1, rasterized=True)
-        drawn = _dots(axes, shap[known], height[known], 100 * midranks(inputs[name].to_numpy()[known]) / known.sum(), vmin=0, vmax=100)
+        drawn = _dots(
+            axes,
+            shap[known],
+            height[known],
+            100 * midranks(inputs[name].to_numpy()[known]) / known.sum(),
+            vmin=0,
+            vmax=100,
+        )
     marks.rows_axis(page, labels, 0)
     _colour_bar(page, axes, drawn, "Percentile of the variable")
     page.label(axes, "SHAP value (years)")
@@ -103,7 +130,13 @@ def importance_by_age(results: Results, width: str = "double") -> Plate:
     labels, room = row_labels(table.columns, width)
     page = Page(width, [""], height=0.14 * len(labels) + 0.3, first_left=room, right=BAR_ROOM)
     (axes,) = page.axes
-    drawn = marks.raster(axes, table.to_numpy().T, (table.index[0] - 0.5, table.index[-1] + 0.5, -0.5, len(labels) - 0.5), cmap=RISING, vmin=0)
+    drawn = marks.raster(
+        axes,
+        table.to_numpy().T,
+        (table.index[0] - 0.5, table.index[-1] + 0.5, -0.5, len(labels) - 0.5),
+        cmap=RISING,
+        vmin=0,
+    )
     marks.rows_axis(page, labels)
     _colour_bar(page, axes, drawn, "Mean |SHAP| (years)")
     page.label(axes, "Age (years)")
@@ -134,8 +167,20 @@ def dependence_by_age(results: Results, width: str = "double") -> Plate:
     tables, thresholds = results.drawing["dependence"], results.tables["ppa_thresholds"]
     page = Page(width, list(tables), 3 if width == "double" else 1, 1.25, right=0.44)
     for axes, (name, table) in zip(page.axes, tables.items(), strict=True):
-        reach, crossing = np.nanmax(np.abs(table.to_numpy()), initial=0.01), thresholds[thresholds["variable"] == name]
-        drawn = axes.pcolormesh(table.columns, table.index, table.to_numpy(), cmap=SIGNED, vmin=-reach, vmax=reach, shading="nearest", rasterized=True)
+        reach, crossing = (
+            np.nanmax(np.abs(table.to_numpy()), initial=0.01),
+            thresholds[thresholds["variable"] == name],
+        )
+        drawn = axes.pcolormesh(
+            table.columns,
+            table.index,
+            table.to_numpy(),
+            cmap=SIGNED,
+            vmin=-reach,
+            vmax=reach,
+            shading="nearest",
+            rasterized=True,
+        )
         axes.plot(crossing["threshold"], crossing["age"], color="white", linewidth=1.1)
         page.label(axes, _with_unit(results, name), "Age (years)")
         _colour_bar(page, axes, drawn)
@@ -143,7 +188,10 @@ def dependence_by_age(results: Results, width: str = "double") -> Plate:
         f"The mean contextualised SHAP value in years, by twenty classes of each variable and by age ± 2 years (n = {len(results.people.age):,}). "
         "The white line is each age's threshold, where the value crosses zero. Cells of fewer than five people are blank."
     )
-    cells = {name: table.rename_axis(index="age", columns="value").melt(value_name="mean_shap", ignore_index=False) for name, table in tables.items()}
+    cells = {
+        name: table.rename_axis(index="age", columns="value").melt(value_name="mean_shap", ignore_index=False)
+        for name, table in tables.items()
+    }
     return page.plate.described(caption, pd.concat(cells, names=["variable"]).reset_index())
 
 
@@ -159,40 +207,92 @@ def waterfall(results: "Results | Explanation", width: str = "double", person: i
         person = int(np.nanargmin(np.abs(explanation.deviation - np.nanquantile(explanation.deviation, 0.9))))
     values, inputs = explanation.values.iloc[person], explanation.inputs.iloc[person]
     steps = values[values.abs().nlargest(10).index]
-    names = [name if name == "sex" else f"{name} = {inputs[name]:.4g}".replace("= nan", "missing") for name in steps.index]
+    names = [
+        name if name == "sex" else f"{name} = {inputs[name]:.4g}".replace("= nan", "missing")
+        for name in steps.index
+    ]
     if len(values) > len(steps):
-        names, steps = [*names, f"{len(values) - len(steps)} others"], pd.concat([steps, pd.Series([values.sum() - steps.sum()])])
-    baseline, score, (labels, room) = explanation.baseline[person], explanation.score[person], row_labels(names, width)
+        names, steps = (
+            [*names, f"{len(values) - len(steps)} others"],
+            pd.concat([steps, pd.Series([values.sum() - steps.sum()])]),
+        )
+    baseline, score, (labels, room) = (
+        explanation.baseline[person],
+        explanation.score[person],
+        row_labels(names, width),
+    )
     ends = baseline + np.cumsum(steps.to_numpy()[::-1])[::-1]
-    page = Page(width, [f"Aged {explanation.age[person]:.0f}: from {baseline:.1f} to {score:.1f} years"], height=0.19 * len(steps) + 0.1, first_left=room, right=0.45)
+    page = Page(
+        width,
+        [f"Aged {explanation.age[person]:.0f}: from {baseline:.1f} to {score:.1f} years"],
+        height=0.19 * len(steps) + 0.1,
+        first_left=room,
+        right=0.45,
+    )
     (axes,) = page.axes
-    axes.barh(range(len(steps)), steps, 0.7, ends - steps.to_numpy(), color=[OLDER if step > 0 else YOUNGER for step in steps])
+    axes.barh(
+        range(len(steps)),
+        steps,
+        0.7,
+        ends - steps.to_numpy(),
+        color=[OLDER if step > 0 else YOUNGER for step in steps],
+    )
     for row, step in enumerate(steps):
-        axes.text(1.02, row, f"{step:+.1f}".replace("-", "−"), transform=axes.get_yaxis_transform(), va="center")
+        axes.text(
+            1.02, row, f"{step:+.1f}".replace("-", "−"), transform=axes.get_yaxis_transform(), va="center"
+        )
     marks.rows_axis(page, labels, baseline)
     axes.set_xlim(marks.span(ends, np.array([baseline])))
     page.label(axes, "Predicted age (years)")
     caption = "One person (n = 1). From the mean score at their age, the grey line, their contextualised SHAP values add up from the bottom to their own score."
-    return page.plate.described(caption, pd.DataFrame({"variable": names, "shap": steps.to_numpy(), "running_total": ends}))
+    return page.plate.described(
+        caption, pd.DataFrame({"variable": names, "shap": steps.to_numpy(), "running_total": ends})
+    )
 
 
 @figure
 def cluster_map(results: Results, width: str = "double") -> Plate:
     """A UMAP of the contextualised SHAP values, by age, cluster and deviation."""
     people = results.drawing["map"]
-    page = Page(width, ["Age (years)", "Cluster", "Deviation (years)"], 3 if width == "double" else 1, 1.75, left=0.24, right=0.38)
+    page = Page(
+        width,
+        ["Age (years)", "Cluster", "Deviation (years)"],
+        3 if width == "double" else 1,
+        1.75,
+        left=0.24,
+        right=0.38,
+    )
     x, y, reach = people["umap_1"], people["umap_2"], people["deviation"].abs().quantile(0.98)
     _colour_bar(page, page.axes[0], _dots(page.axes[0], x, y, people["age"]))
-    _colour_bar(page, page.axes[2], _dots(page.axes[2], x, y, people["deviation"], SIGNED, vmin=-reach, vmax=reach))
-    page.axes[1].scatter(x, y, 1.6, [COLOURS[(number - 1) % len(COLOURS)] for number in people["cluster"]], linewidths=0, rasterized=True)
+    _colour_bar(
+        page, page.axes[2], _dots(page.axes[2], x, y, people["deviation"], SIGNED, vmin=-reach, vmax=reach)
+    )
+    page.axes[1].scatter(
+        x,
+        y,
+        1.6,
+        [COLOURS[(number - 1) % len(COLOURS)] for number in people["cluster"]],
+        linewidths=0,
+        rasterized=True,
+    )
     placed: list[np.ndarray] = []
     for number, members in people.groupby("cluster"):
         spots = members[["umap_1", "umap_2"]].to_numpy()
         spots = spots[np.argsort(np.abs(spots - np.median(spots, axis=0)).sum(axis=1))]
         # The member nearest the middle whose place no other label has taken.
-        free = (spot for spot in spots if all((np.abs(spot - other) / [np.ptp(x), np.ptp(y)]).max() > 0.11 for other in placed))
+        free = (
+            spot
+            for spot in spots
+            if all((np.abs(spot - other) / [np.ptp(x), np.ptp(y)]).max() > 0.11 for other in placed)
+        )
         placed.append(next(free, spots[0]))
-        page.axes[1].text(*placed[-1], str(number), ha="center", va="center", bbox={"facecolor": "white", "linewidth": 0, "pad": 0.8})  # type: ignore[call-arg]
+        page.axes[1].text(
+            *placed[-1],
+            str(number),
+            ha="center",
+            va="center",
+            bbox={"facecolor": "white", "linewidth": 0, "pad": 0.8},
+        )  # type: ignore[call-arg]
     for axes in page.axes:
         axes.set(xticks=[], yticks=[], xlabel="UMAP 1", ylabel="UMAP 2")
     caption = f"A UMAP of the contextualised SHAP values (n = {len(people):,}). The clusters are Ward's, of all {len(results.people.age):,} people."
@@ -204,9 +304,19 @@ def cluster_signatures(results: Results, width: str = "double") -> Plate:
     """Each cluster's mean contextualised SHAP values."""
     means = results.drawing["cluster_means"][results.drawing["signature"][: 2 * MOST_ROWS]]
     labels, room = row_labels(means.columns, width)
-    page, reach = Page(width, [""], height=0.135 * len(labels) + 0.5, first_left=room, right=BAR_ROOM), np.abs(means.to_numpy()).max()
+    page, reach = (
+        Page(width, [""], height=0.135 * len(labels) + 0.5, first_left=room, right=BAR_ROOM),
+        np.abs(means.to_numpy()).max(),
+    )
     (axes,) = page.axes
-    drawn = marks.raster(axes, means.to_numpy().T, (0.5, len(means) + 0.5, -0.5, len(labels) - 0.5), cmap=SIGNED, vmin=-reach, vmax=reach)
+    drawn = marks.raster(
+        axes,
+        means.to_numpy().T,
+        (0.5, len(means) + 0.5, -0.5, len(labels) - 0.5),
+        cmap=SIGNED,
+        vmin=-reach,
+        vmax=reach,
+    )
     marks.rows_axis(page, labels)
     axes.set_xticks(means.index)
     _colour_bar(page, axes, drawn, "SHAP (years)")
@@ -222,13 +332,27 @@ def cluster_signatures(results: Results, width: str = "double") -> Plate:
 def cluster_decisions(results: Results, width: str = "double") -> Plate:
     """Decision plots: how each cluster's mean deviation builds up."""
     means = results.drawing["cluster_means"]
-    steps = means.iloc[:, :15].assign(**{"all others": means.iloc[:, 15:].sum(axis=1)} if means.shape[1] > 15 else {})
+    steps = means.iloc[:, :15].assign(
+        **{"all others": means.iloc[:, 15:].sum(axis=1)} if means.shape[1] > 15 else {}
+    )
     labels, room = row_labels(steps.columns, width)
     looks = {number: look(number, steps.index) for number in steps.index}
-    page = Page(width, [""], height=0.17 * len(labels) + 0.3, first_left=room, key=[(f"Cluster {number}", style) for number, style in looks.items()])
+    page = Page(
+        width,
+        [""],
+        height=0.17 * len(labels) + 0.3,
+        first_left=room,
+        key=[(f"Cluster {number}", style) for number, style in looks.items()],
+    )
     (axes,) = page.axes
     for number, row in steps.iterrows():
-        axes.plot([*np.cumsum(row.to_numpy()[::-1])[::-1], 0], np.arange(len(labels) + 1) - 0.5, **looks[number], markevery=[0], clip_on=False)
+        axes.plot(
+            [*np.cumsum(row.to_numpy()[::-1])[::-1], 0],
+            np.arange(len(labels) + 1) - 0.5,
+            **looks[number],
+            markevery=[0],
+            clip_on=False,
+        )
     marks.rows_axis(page, labels, 0)
     page.label(axes, "Deviation (years)")
     caption = f"Decision plots (n = {len(results.people.age):,}): from the bottom up, each cluster's mean contextualised SHAP values add up to its mean deviation."

@@ -19,10 +19,6 @@ def _weighting(table: pd.DataFrame) -> str:
     return "Survey-weighted, with design-based intervals." if table["weighted"].any() else "Unweighted."
 
 
-def _adjustment(results: Results) -> str:
-    return ", ".join(dict.fromkeys(name.split(":")[0] for name in results.people.covariates))
-
-
 def _tint(colour: str, depth: float) -> tuple[float, ...]:
     return tuple(1 - depth * (1 - np.array(to_rgb(colour))))
 
@@ -31,7 +27,9 @@ def _ratio_axis(axes: Axes, which: str, values: np.ndarray) -> None:
     low, high = np.exp(marks.span(np.log(np.clip(values, 0.01, 100)).ravel(), np.zeros(1), least=0.02))
     axes.set(**{f"{which}scale": "log", f"{which}lim": (low, high)})
     axis = axes.xaxis if which == "x" else axes.yaxis
-    axis.set_major_locator(MaxNLocator(4) if high / low < 4 else LogLocator(2 if high / low < 40 else 10))
+    axis.set_major_locator(
+        MaxNLocator(5, steps=[1, 2, 5, 10]) if high / low < 4 else LogLocator(2 if high / low < 40 else 10)
+    )
     axis.set_major_formatter(ScalarFormatter() if high / low < 4 else "{x:g}")
     axis.set_minor_locator(NullLocator())
 
@@ -79,7 +77,7 @@ def forest(results: Results, width: str = "double") -> Plate:
     marks.rows_axis(page, labels)
     caption = (
         f"Cox models of death ({marks.people_counted(ratios['n'])}), with 95% intervals: the hazard ratio for one SD of "
-        f"acceleration (for HD, of the score), and what the score adds to the C-index of {_adjustment(results)}. {_weighting(ratios)}"
+        f"acceleration (for HD, of the score), and what the score adds to the C-index of {results.adjustment}. {_weighting(ratios)}"
     )
     return page.plate.described(
         caption,
@@ -98,6 +96,8 @@ def survival_curves(results: Results, width: str = "double") -> Plate:
         list(dict.fromkeys(curves["method"])),
         dict(zip(tests["method"], tests["p"], strict=True)),
     )
+    quartiles = results.tables.get("quartiles", pd.DataFrame(columns=["method", "class", "hr"]))
+    ratios = quartiles[quartiles["class"] == 4].set_index("method")["hr"].dropna()
     words = ("Q1, slowest", "Q2", "Q3", "Q4, fastest")
     key = [
         (word, {"color": _tint(INK, depth), "linestyle": dashes})
@@ -133,7 +133,9 @@ def survival_curves(results: Results, width: str = "double") -> Plate:
                 curve.set_index("months")["at_risk"].reindex(ticks, fill_value=0).rename(f"Q{quartile}")
             )
         axes.set(
-            ylim=(min(100 * lowest - 2, 95), 100.5), xlim=(0, own["months"].max() / 12), xticks=ticks / 12
+            ylim=(min(100 - 125 * (1 - lowest), 95), 100.5),
+            xlim=(0, own["months"].max() / 12),
+            xticks=ticks / 12,
         )
         top, place = -0.46 / page.height, axes.get_xaxis_transform()
         axes.text(
@@ -154,15 +156,17 @@ def survival_curves(results: Results, width: str = "double") -> Plate:
                 va="top",
                 size=6,
             )
+        remarks = [f"Q4/Q1 adjusted HR {ratios[name]:.2f}"] if name in ratios else []
         if name in p_values:
-            p = p_values[name]
-            axes.text(0.04, 0.04, "p < 0.001" if p < 0.001 else f"p = {p:.3f}", transform=axes.transAxes)
+            remarks.insert(0, "p < 0.001" if p_values[name] < 0.001 else f"p = {p_values[name]:.3f}")
+        axes.text(0.04, 0.04, "\n".join(remarks), transform=axes.transAxes)
+        axes.set_yticks([tick for tick in axes.get_yticks() if max(axes.get_ylim()[0], 0) <= tick <= 100])
         page.label(axes, "Follow-up (years)", "Surviving (%)")
     counted = marks.people_counted(curves[curves["months"] == 0].groupby("method")["at_risk"].sum())
     test = tests["test"].iloc[0] if len(tests) else "log-rank"
     caption = (
         f"Kaplan-Meier curves by quartile of the score's residual from age ({counted}), with 95% bands, the {test} "
-        f"test, and the numbers at risk below. {_weighting(curves)}"
+        f"test, the adjusted hazard ratio of the outer quartiles, and the numbers at risk below. {_weighting(curves)}"
     )
     return page.plate.described(caption, curves)
 
@@ -184,7 +188,7 @@ def deciles(results: Results, width: str = "double") -> Plate:
     axes.set_xticks(range(1, 11))
     page.label(axes, "Decile of the residual from age", "Hazard ratio")
     counted = marks.people_counted(table.groupby("method")["n"].sum())
-    caption = f"Cox hazard ratios against the fifth decile ({counted}), adjusted for {_adjustment(results)}, with 95% intervals. {_weighting(table)}"
+    caption = f"Cox hazard ratios against the fifth decile ({counted}), adjusted for {results.adjustment}, with 95% intervals. {_weighting(table)}"
     return page.plate.described(caption, table)
 
 
@@ -215,7 +219,7 @@ def risk_calibration(results: Results, width: str = "double") -> Plate:
     caption = (
         f"Risk of death within {table['years'].iloc[0]:.3g} years ({marks.people_counted(table.groupby('method')['n'].sum())}), in "
         f"classes of predicted risk: Kaplan-Meier with its 95% interval, against a Cox model of the score and "
-        f"{_adjustment(results)} that was fitted to the other half of the people. {_weighting(table)}"
+        f"{results.adjustment} that was fitted to the other half of the people. {_weighting(table)}"
     )
     return page.plate.described(caption, table)
 
@@ -239,7 +243,7 @@ def leaderboard(results: Results, width: str = "double") -> Plate:
         page.label(axes, "Gain in Harrell's C")
     marks.rows_axis(page, labels, 0)
     caption = (
-        f"What each method adds to the C-index of {_adjustment(results)}, among people on whom nothing was trained "
+        f"What each method adds to the C-index of {results.adjustment}, among people on whom nothing was trained "
         f"({marks.people_counted(table['n'])}), with paired 95% intervals. {_weighting(table)}"
     )
     return page.plate.described(caption, table)

@@ -177,7 +177,7 @@ class Page:
         left: float = 0.52,
         first_left: float | None = None,
         below: float = 0.0,
-        right: float = 0.14,
+        right: float = 0.18,
         key: Sequence[tuple[str, dict[str, Any]]] = (),
     ) -> None:
         if width not in WIDTHS:
@@ -204,7 +204,7 @@ class Page:
             axes.xaxis.set_major_locator(
                 MaxNLocator(max(2, min(5, int(self.room / 0.42))), steps=[1, 2, 2.5, 5, 10])
             )
-            axes.yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 2.5, 5, 10]))
+            axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 2.5, 5, 10], min_n_ticks=3))
             if len(titles) > 1:
                 letter = ascii_uppercase[place % 26] * (1 + place // 26)
                 self.plate.text(

@@ -1,8 +1,10 @@
 """What every method shares: reading a DataFrame, imputing, fitting by group, and scoring."""
 
+import re
 import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, fields, replace
+from keyword import iskeyword
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
@@ -13,12 +15,12 @@ from bacalc_bench.arrays import Floats, Mask
 from bacalc_bench.data.columns import groups, survey_weights
 from bacalc_bench.data.imputation import Imputation, refuse_empty_markers
 from bacalc_bench.data.panel import Units, read_age, read_panel
-from bacalc_bench.data.sample import EVERYONE, Sample
+from bacalc_bench.data.sample import EVERYONE, MIN_GROUP, Sample
 from bacalc_bench.errors import BacalcWarning, InputError
 from bacalc_bench.methods.scales import TrainingScales
 
-MIN_GROUP = 10
 LONGEST_LIFE = 122
+RESERVED = ("age", "log", "BAS", "BA", "BAc", "BA_E", "BA_EC")
 
 Scores = dict[str, Floats]
 
@@ -96,8 +98,20 @@ class Method:
         raise NotImplementedError
 
     def equations(self, fit: Any) -> list[str]:
-        """The fit as assignments that a calculator can evaluate, in x1, x2, … and age."""
+        """The fit as assignments that a calculator can evaluate, in the `symbols` and age."""
         return []
+
+    def symbols(self) -> list[str]:
+        """The markers' names in equations: their own if all are plain words, and otherwise x1, x2, …"""
+        names = self.panel()
+        plain = all(
+            re.fullmatch("[a-zA-Z]\\w*", name) and not iskeyword(name) and name not in RESERVED
+            for name in names
+        )
+        return list(names) if plain else [f"x{number}" for number in range(1, len(names) + 1)]
+
+    def _terms(self, coefficients: Floats) -> dict[str, float]:
+        return dict(zip(self.symbols(), coefficients, strict=True))
 
     def parameters(self, fit: Any) -> dict[str, float]:
         """The fitted numbers worth reporting, by name."""
@@ -325,8 +339,9 @@ def _group_of(sample: Sample, rows: Mask, group: str) -> Sample:
     return replace(part, reference=sample.reference.take(members))
 
 
-def linear_equation(result: str, intercept: float, coefficients: Floats, **others: float) -> str:
+def linear_equation(result: str, intercept: float, terms: Mapping[str, float]) -> str:
     """`result = …` with every digit, so that evaluating the text gives the scores back."""
-    terms = {**others, **{f"x{number}": value for number, value in enumerate(coefficients, start=1)}}
-    signed = (f" {'-' if value < 0 else '+'} {abs(float(value))!r} * {name}" for name, value in terms.items())
-    return f"{result} = {float(intercept)!r}{''.join(signed)}"
+    signed = "".join(
+        f" {'-' if value < 0 else '+'} {abs(float(value))!r} * {name}" for name, value in terms.items()
+    )
+    return f"{result} = {float(intercept)!r}{signed}".replace("= 0.0 + ", "= ")

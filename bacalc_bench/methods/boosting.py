@@ -115,5 +115,7 @@ def predict(booster: Any, x: Floats) -> Floats:
     total, rounds = np.zeros(len(x)), booster.num_boosted_rounds()
     for start in range(0, rounds if len(x) else 0, TREES_AT_ONCE):
         margin = np.zeros(len(x), np.float32) if start else None
-        total += booster.inplace_predict(x, iteration_range=(start, min(start + TREES_AT_ONCE, rounds)), base_margin=margin)
+        total += booster.inplace_predict(
+            x, iteration_range=(start, min(start + TREES_AT_ONCE, rounds)), base_margin=margin
+        )
     return total

@@ -38,7 +38,9 @@ def fit_as_flexsurv(x: Floats, time: Floats, event: Floats, weights: Floats) -> 
     return Gompertz(found[0], found[1], found[2:], -loss(found))
 
 
-def _variable_metric(loss: Callable[[Floats], float], gradient: Callable[[Floats], Floats], point: Floats) -> Floats:
+def _variable_metric(
+    loss: Callable[[Floats], float], gradient: Callable[[Floats], Floats], point: Floats
+) -> Floats:
     value, slope, steps = loss(point), gradient(point), 1
     inverse, age = np.eye(len(point)), 0  # `age` counts the steps since the metric was last reset
     while steps < MOST_STEPS:
@@ -62,7 +64,11 @@ def _variable_metric(loss: Callable[[Floats], float], gradient: Callable[[Floats
             move, change = length * direction, slope - earlier
             if (curvature := move @ change) > 0 and age <= 2 * len(point):
                 bent = inverse @ change
-                inverse += ((1 + bent @ change / curvature) * np.outer(move, move) - np.outer(move, bent) - np.outer(bent, move)) / curvature
+                inverse += (
+                    (1 + bent @ change / curvature) * np.outer(move, move)
+                    - np.outer(move, bent)
+                    - np.outer(bent, move)
+                ) / curvature
                 continue
         inverse, age = np.eye(len(point)), 0
     return point

@@ -7,9 +7,9 @@ import numpy as np
 
 from bacalc_bench.arrays import Z95, Floats
 from bacalc_bench.data.imputation import lacks_too_many
-from bacalc_bench.data.sample import Sample
+from bacalc_bench.data.sample import MIN_GROUP, Sample
 from bacalc_bench.errors import InputError
-from bacalc_bench.methods.base import MIN_GROUP, Method, Scores, linear_equation
+from bacalc_bench.methods.base import Method, Scores, linear_equation
 
 BACALC_FLOOR = 0.1
 BIOAGE_MOST_GAPS = 2
@@ -200,8 +200,8 @@ class KDM(Method):
         coefficients = fit.k / fit.s**2 / total
         share = float(total / (total + 1 / fit.s2_ba))
         return [
-            linear_equation("BA_E", -coefficients @ fit.q, coefficients),
-            linear_equation("BA_EC", 0, np.empty(0), BA_E=share, age=1 - share),
+            linear_equation("BA_E", -coefficients @ fit.q, self._terms(coefficients)),
+            linear_equation("BA_EC", 0, {"BA_E": share, "age": 1 - share}),
         ]
 
     def parameters(self, fit: KDMFit) -> dict[str, float]:

@@ -179,5 +179,9 @@ class LevinePhenoAge(PublishedClock):
 
     def equations(self, fit: RiskClock) -> list[str]:
         intercept, coefficients, per_year = fit.linear_form()
-        equation, term = linear_equation("PhenoAge", intercept, coefficients, age=per_year), f"x{CRP + 1}"
-        return [equation if self.crp == "raw" else equation.replace(term, f"{self.crp}({term})")]
+        names = [f"{self.crp}(crp)" if name == "crp" and self.crp != "raw" else name for name in TERMS]
+        return [
+            linear_equation(
+                "PhenoAge", intercept, {"age": per_year, **dict(zip(names, coefficients, strict=True))}
+            )
+        ]

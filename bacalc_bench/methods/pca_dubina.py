@@ -69,10 +69,11 @@ class PCADubina(Method):
         return fit.offset * fit.years_per_unit + fit.mean_age * fit.b, fit.weights * fit.years_per_unit
 
     def equations(self, fit: PCAFit) -> list[str]:
+        intercept, coefficients = self._corrected(fit)
         return [
-            linear_equation("BAS", fit.offset, fit.weights),
-            linear_equation("BA", fit.mean_age, np.empty(0), BAS=fit.years_per_unit),
-            linear_equation("BAc", *self._corrected(fit), age=1 - fit.b),
+            linear_equation("BAS", fit.offset, self._terms(fit.weights)),
+            linear_equation("BA", fit.mean_age, {"BAS": fit.years_per_unit}),
+            linear_equation("BAc", intercept, {"age": 1 - fit.b, **self._terms(coefficients)}),
         ]
 
     def parameters(self, fit: PCAFit) -> dict[str, float]:

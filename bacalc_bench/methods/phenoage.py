@@ -102,7 +102,11 @@ class PhenoAge(OutcomeTrained):
 
     fit_type: ClassVar[Any] = RiskClock
     uses_weights: ClassVar[bool] = True
-    choices: ClassVar[dict[str, tuple[Any, ...]]] = {"route": ("linear", "risk"), "optimiser": ("newton", "flexsurv"), "age_model_rows": ("all", "complete")}
+    choices: ClassVar[dict[str, tuple[Any, ...]]] = {
+        "route": ("linear", "risk"),
+        "optimiser": ("newton", "flexsurv"),
+        "age_model_rows": ("all", "complete"),
+    }
 
     def _fit(self, sample: Sample) -> RiskClock:
         complete = sample.take(sample.gaps == 0)
@@ -121,7 +125,9 @@ class PhenoAge(OutcomeTrained):
     def _gompertz(self, sample: Sample, x: Floats, names: list[str]) -> Gompertz:
         assert sample.months is not None and sample.event is not None
         if (deaths := int(sample.event.sum())) < len(names) + 2:
-            raise InputError(f"{deaths} deaths among complete rows are too few to train on {', '.join(names)}.")
+            raise InputError(
+                f"{deaths} deaths among complete rows are too few to train on {', '.join(names)}."
+            )
         weights = np.ones(len(sample)) if sample.weights is None else sample.weights / sample.weights.mean()
         if self.optimiser == "flexsurv":
             return fit_as_flexsurv(x, sample.months, sample.event, weights)
@@ -134,7 +140,7 @@ class PhenoAge(OutcomeTrained):
 
     def equations(self, fit: RiskClock) -> list[str]:
         intercept, coefficients, per_year = fit.linear_form()
-        return [linear_equation("PhenoAge", intercept, coefficients, age=per_year)]
+        return [linear_equation("PhenoAge", intercept, {"age": per_year, **self._terms(coefficients)})]
 
     def parameters(self, fit: RiskClock) -> dict[str, float]:
         intercept, coefficients, per_year = fit.linear_form()

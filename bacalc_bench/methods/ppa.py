@@ -46,7 +46,9 @@ class PPAFit:
         return _inputs(sample, self.binning, self.order, self.sexes)
 
     def saved(self) -> dict[str, Any]:
-        boosters = [base64.b64encode(zlib.compress(booster.save_raw("ubj"))).decode() for booster in self.boosters]
+        boosters = [
+            base64.b64encode(zlib.compress(booster.save_raw("ubj"))).decode() for booster in self.boosters
+        ]
         kept = {"order": self.order, "sexes": self.sexes, "baseline": self.baseline}
         return {**kept, "signs": self.binning.signs, "cuts": self.binning.cuts, "boosters": boosters}
 
@@ -55,9 +57,14 @@ class PPAFit:
         require_extra("ml")
         import xgboost
 
-        boosters = [xgboost.Booster(model_file=bytearray(zlib.decompress(base64.b64decode(text)))) for text in saved["boosters"]]
+        boosters = [
+            xgboost.Booster(model_file=bytearray(zlib.decompress(base64.b64decode(text))))
+            for text in saved["boosters"]
+        ]
         binning = Binning(np.array(saved["signs"]), [np.array(cuts, dtype=float) for cuts in saved["cuts"]])
-        return cls(boosters, binning, np.array(saved["order"]), tuple(saved["sexes"]), np.array(saved["baseline"]))
+        return cls(
+            boosters, binning, np.array(saved["order"]), tuple(saved["sexes"]), np.array(saved["baseline"])
+        )
 
 
 def _inputs(sample: Sample, binning: Binning, order: Integers, sexes: tuple[str, ...]) -> Floats:
@@ -114,10 +121,20 @@ class PPA(Method):
         return super()._usable(sample, training) & ~lacks_too_many(sample, self.max_missing)
 
     def boosting(self) -> Boosting:
-        limits = {"folds": (2, 20), "trees": (1, 100_000), "depth": (1, DEEPEST), "learning_rate": (1e-4, 0.5), "l2": (0, 1e9), "column_share": (0.01, 1)}
+        limits = {
+            "folds": (2, 20),
+            "trees": (1, 100_000),
+            "depth": (1, DEEPEST),
+            "learning_rate": (1e-4, 0.5),
+            "l2": (0, 1e9),
+            "column_share": (0.01, 1),
+        }
         for name, (low, high) in limits.items():
             value, kind = getattr(self, name), int if name in ("folds", "trees", "depth") else int | float
-            if not ((value is None and name in ("trees", "l2")) or (isinstance(value, kind) and low <= value <= high)):
+            if not (
+                (value is None and name in ("trees", "l2"))
+                or (isinstance(value, kind) and low <= value <= high)
+            ):
                 raise InputError(f"{name} must be a number from {low:g} to {high:g}, not {value!r}.")
         return Boosting(**{field.name: getattr(self, field.name) for field in fields(Boosting)})
 
@@ -125,7 +142,11 @@ class PPA(Method):
         require_extra("ml")
         if len(sample) < FEWEST_PEOPLE:
             raise InputError(f"{len(sample)} people are too few to train on; it needs {FEWEST_PEOPLE}.")
-        boosting, binning, order = self.boosting(), Binning.fit(sample.x, sample.age), np.argsort(sample.names)
+        boosting, binning, order = (
+            self.boosting(),
+            Binning.fit(sample.x, sample.age),
+            np.argsort(sample.names),
+        )
         sexes = sample.sex.labels if sample.sex else ()
         x = _inputs(sample, binning, order, sexes)
         # Rows in the order of their content: the file's order cannot matter, and every fold gets every age.
@@ -163,7 +184,9 @@ class PPA(Method):
         others = sample if background is None else self.imputation_.apply(self.read(background))
         is_training = others.hash == getattr(self, "_trained_on", None)
         if is_training and others is not sample:
-            raise InputError("The background is the training table, on which the model is too exact. Use other people.")
+            raise InputError(
+                "The background is the training table, on which the model is too exact. Use other people."
+            )
         usable = self._usable(sample, False), self._usable(others, False)
         return explain_people(self.fits_, sample, others, usable, is_training, X.index)
 

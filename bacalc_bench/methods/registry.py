@@ -8,7 +8,7 @@ from typing import Any
 
 from bacalc_bench.errors import InputError
 from bacalc_bench.methods.base import Method
-from bacalc_bench.methods.external import External, Implementation, python_function, r_function
+from bacalc_bench.methods.external import Implementation, python_function, r_function
 
 ENTRY_POINT_GROUP = "bacalc_bench.methods"
 PREFIXES = {"py:": python_function, "rscript:": r_function}

@@ -51,7 +51,9 @@ def save_model(model: Method, path: Path) -> None:
         "units": model.scales_.units,
         "training_ranges": dict(zip(model.panel(), model.scales_.limits, strict=True)),
         "imputation": fillers and {group: asdict(filler) for group, filler in fillers.items()},
-        "fits": {group: fit.saved() if hasattr(fit, "saved") else asdict(fit) for group, fit in model.fits_.items()},
+        "fits": {
+            group: fit.saved() if hasattr(fit, "saved") else asdict(fit) for group, fit in model.fits_.items()
+        },
         "notes": model.notes_,
     }
     content["options"]["markers"] = model.panel()

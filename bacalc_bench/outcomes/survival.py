@@ -37,7 +37,7 @@ class Measure:
 
 def ratio_columns(name: str, coefficient: float, error: float) -> dict[str, float]:
     with np.errstate(over="ignore"):
-        middle, low, high = np.exp(coefficient + Z95 * error * np.array([0, -1, 1]))
+        middle, low, high = np.exp([coefficient, coefficient - Z95 * error, coefficient + Z95 * error])
     return {name: middle, f"{name}_low": low, f"{name}_high": high}
 
 
@@ -171,6 +171,7 @@ class Validation:
                 "class": int(label) + 1,
                 "n": int((classes == label).sum()),
                 "deaths": int(deaths[label]),
+                "mean_age": people.age[classes == label].mean(),
                 **ratio_columns(
                     "hr", *effects.get(f"class {label + 1}", (0 if label == reference else np.nan, np.nan))
                 ),

@@ -16,7 +16,7 @@ def group_name(one: Scored, group: str) -> str:
 
 
 def equations_text(scored: dict[str, Scored]) -> str:
-    """Every fitted equation. Remarks start with #, and the other lines are assignments in x1, x2, … and age."""
+    """Every fitted equation. Remarks start with #, and the other lines are assignments."""
     blocks = []
     for name, one in scored.items():
         for group, fit in one.model.fits_.items():
@@ -29,13 +29,10 @@ def equations_text(scored: dict[str, Scored]) -> str:
                 f"GROUP: {group_name(one, group)}",
                 f"age: {one.model.age}, in years",
             ]
-            for number, (marker, value) in enumerate(zip(one.sample.names, stand_ins, strict=True), start=1):
+            for symbol, marker, value in zip(one.model.symbols(), one.sample.names, stand_ins, strict=True):
                 unit = one.model.scales_.units[marker]
-                remarks.append(
-                    f"x{number}: {marker}"
-                    + (f", in {unit}" if unit else "")
-                    + ("" if value is None else f"; if missing, {float(value)!r}")
-                )
+                gap = "" if value is None else f"; if missing, {float(value)!r}"
+                remarks.append(f"{symbol}: {marker}" + (f", in {unit}" if unit else "") + gap)
             blocks.append("\n".join([*(f"# {' '.join(remark.split())}" for remark in remarks), *equations]))
     return "\n\n".join(blocks) + "\n" if blocks else ""
 

@@ -50,7 +50,7 @@ def number(value: Any, column: str = "") -> str:
     elif value == round(value) and abs(value) < 1e12:
         text = f"{value + 0:,.0f}"
     elif column in PRECISE:
-        text = f"{value:.7g}"
+        text = f"{round(value, 11) + 0:.7g}"
     else:
         text = (
             f"{value:.1e}"
@@ -100,7 +100,7 @@ def readable(table: pd.DataFrame, hide: tuple[str, ...] = ()) -> pd.DataFrame:
 
 
 def is_numeric(cells: pd.Series) -> bool:
-    return all(re.match(r"^(< )?[−-]?[\d∞][\d.,e+−%()∞±to ]*$|^$", cell) for cell in cells)
+    return all(re.match(r"^(< )?[−-]?[\d∞][\d.,e+−%()∞±to n=\n\[\]]*$|^$", cell) for cell in cells)
 
 
 def across(
@@ -114,7 +114,9 @@ def across(
     if counts:
         cells = [f"{cell}\nn = {n:,}" for cell, n in zip(cells, table["n"], strict=True)]
     if "paper" in table:
-        cells = [f"{cell} [{number(printed, 'hr')}]" for cell, printed in zip(cells, table["paper"], strict=True)]
+        cells = [
+            f"{cell} [{number(printed, 'hr')}]" for cell, printed in zip(cells, table["paper"], strict=True)
+        ]
     wide: dict[tuple[Any, ...], dict[str, Any]] = {}
     for labels, name, cell in zip(table[rows].to_dict("records"), table[spread], cells, strict=True):
         # The space keeps a method's name from being taken for a column's key.

@@ -2,6 +2,8 @@
 
 from functools import partial
 
+import pandas as pd
+
 from bacalc_bench.report.cells import across
 from bacalc_bench.report.document import Picture, Section, Table
 
@@ -10,7 +12,16 @@ BY_CONSTRUCTION = (
     "even for noise: judge by the person-by-person differences and by the accelerations."
 )
 WITHIN_SEX = "Each measure is standardised within sex, and models adjust for age and sex."
-RESIDUAL = "Classes are of the score's residual from age, so that they do not differ in age."
+RESIDUAL = (
+    "Classes are of the score's residual from age. Where its spread grows with age, both outer classes are still "
+    "older than the middle ones, which Kaplan-Meier curves show and these hazard ratios do not."
+)
+
+
+def _by_class(table: pd.DataFrame) -> pd.DataFrame:
+    """Classes down and methods across, with each model's AIC in a last row."""
+    aic = table.drop_duplicates("method").dropna(subset="aic").assign(**{"class": "AIC"})
+    return pd.concat([across(table, ["class"], "hr"), across(aic, ["class"], "aic")])
 
 
 def _bioage(name: str, title: str, note: str, rows: list[str], column: str) -> Table:
@@ -86,10 +97,10 @@ FINDINGS = [
         Table("concordance", "Harrell's C", "Of the adjusted model, with its gain over the covariates alone and a paired interval."),
         Table("auc", "Time-dependent AUC", "Deaths by the horizon against survivors past it, weighted for censoring."),
         Picture("survival_curves", "survival_curves"),
-        Table("quartiles", "Adjusted hazard ratios against the first quartile", RESIDUAL, shape=partial(across, rows=["method", "aic"], column="hr", spread="class")),
+        Table("quartiles", "Adjusted hazard ratios against the first quartile", RESIDUAL, shape=_by_class),
         Table("log_rank", "Tests across the quartiles"),
         Picture("deciles", "deciles"),
-        Table("deciles", "Adjusted hazard ratios against the fifth decile", RESIDUAL, shape=partial(across, rows=["method", "aic"], column="hr", spread="class")),
+        Table("deciles", "Adjusted hazard ratios against the fifth decile", RESIDUAL, shape=_by_class),
         Table("subgroup_hazard_ratios", "Adjusted hazard ratios by subgroup", "The SD is that of everyone.", hide=("coefficient", "se")),
         Picture("risk_calibration", "risk_calibration"),
     ]),

@@ -1,7 +1,7 @@
 """A methods paragraph for a manuscript, put together from what really ran."""
 
 from bacalc_bench import __version__
-from bacalc_bench.results import Results
+from bacalc_bench.results import Results, listed
 
 REFERENCES = {
     "Klemera and Doubal, 2006": "Klemera P, Doubal S. A new approach to the concept and computation of biological age. Mech Ageing Dev 2006;127:240-248.",
@@ -32,17 +32,13 @@ IMPUTATIONS = {
 }
 
 
-def _listed(items: list[str]) -> str:
-    return items[0] if len(items) == 1 else f"{', '.join(items[:-1])} and {items[-1]}"
-
-
 def _by_setting(settings: dict[str, str], sentence: str) -> list[str]:
     """One sentence for each distinct setting, naming its methods unless all share it."""
     sharing: dict[str, list[str]] = {}
     for name, setting in settings.items():
         sharing.setdefault(setting, []).append(name)
     return [
-        sentence.format(setting) + ("." if len(sharing) == 1 else f" for {_listed(names)}.")
+        sentence.format(setting) + ("." if len(sharing) == 1 else f" for {listed(names)}.")
         for setting, names in sharing.items()
     ]
 
@@ -54,9 +50,9 @@ def methods_paragraph(results: Results) -> tuple[str, list[str]]:
     families = dict.fromkeys(results.inputs.entry(name).family for name in models if name in study.methods)
     sentences = [
         f"Biological age was computed for a cohort of {len(results.inputs.people):,} people with bacalc-bench {__version__}, "
-        f"by {_listed([FAMILIES.get(family, family) for family in families])}.",
+        f"by {listed([FAMILIES.get(family, family) for family in families])}.",
         *_by_setting(
-            {name: _listed(list(model.panel())) for name, model in models.items()}, "The markers were {}"
+            {name: listed(list(model.panel())) for name, model in models.items()}, "The markers were {}"
         ),
         *_by_setting(
             {name: _training(results, name) for name, model in models.items() if model.trained},
@@ -81,9 +77,8 @@ def methods_paragraph(results: Results) -> tuple[str, list[str]]:
             "Agreement was assessed on ages and on accelerations by correlation, error and 95% limits of agreement (Bland and Altman, 1986)."
         )
     if "hazard_ratios" in tables or "bioage_mortality" in tables:
-        covariates = _listed(list(dict.fromkeys(name.split(":")[0] for name in results.people.covariates)))
         sentences.append(
-            f"Scores were related to death by Cox models with Efron's method for ties, adjusted for {covariates}."
+            f"Scores were related to death by Cox models with Efron's method for ties, adjusted for {results.adjustment}."
         )
     if "concordance" in tables:
         sentences.append(
@@ -94,7 +89,7 @@ def methods_paragraph(results: Results) -> tuple[str, list[str]]:
             f"Kaplan-Meier curves by quartile of the residual from age were compared by the {tables['log_rank']['test'].iloc[0]} test."
         )
     if "leaderboard" in tables:
-        schemes = _listed(list(dict.fromkeys(tables["leaderboard"]["scheme"])))
+        schemes = listed(list(dict.fromkeys(tables["leaderboard"]["scheme"])))
         sentences.append(
             f"Methods were ranked out of sample ({schemes}), with imputation, method and Cox model all fitted in the training part."
         )
@@ -109,7 +104,7 @@ def methods_paragraph(results: Results) -> tuple[str, list[str]]:
             if column
         ]
         sentences.append(
-            f"Outcome models used the survey's {_listed(parts)}, with variances by Taylor linearisation and subgroups as domains."
+            f"Outcome models used the survey's {listed(parts)}, with variances by Taylor linearisation and subgroups as domains."
         )
     if "bootstrap_parameters" in tables:
         sentences.append(

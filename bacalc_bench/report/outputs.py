@@ -41,12 +41,18 @@ def check_folder(out: Path) -> None:
         raise InputError(f"{blocker} is a file, so the folder {out} cannot be written.")
 
 
-def report_files(document: Document, formats: Sequence[str] = (), width: str = "double") -> dict[str, Content]:
+def report_files(
+    document: Document, formats: Sequence[str] = (), width: str = "double"
+) -> dict[str, Content]:
     """Everything in a report's folder, by its path there."""
     files = {**document.files, **render(document, formats, width)}
-    verdicts = {question: [verdict.text for verdict in answers] for question, answers in document.verdicts.items()}
+    verdicts = {
+        question: [verdict.text for verdict in answers] for question, answers in document.verdicts.items()
+    }
     numbers = {"title": document.title, "verdicts": verdicts, **document.numbers, "tables": document.tables}
-    return files | {"results.json": to_json({"format": FORMAT, "version": VERSION, **numbers, "files": sorted(files)})}
+    return files | {
+        "results.json": to_json({"format": FORMAT, "version": VERSION, **numbers, "files": sorted(files)})
+    }
 
 
 def write_content(content: Content, stream: BinaryIO) -> None:
@@ -56,7 +62,13 @@ def write_content(content: Content, stream: BinaryIO) -> None:
         stream.write(content.encode() if isinstance(content, str) else content)
 
 
-def write_document(document: Document, out: Path, inputs: Sequence[str | Path] = (), formats: Sequence[str] = (), width: str = "double") -> Path:
+def write_document(
+    document: Document,
+    out: Path,
+    inputs: Sequence[str | Path] = (),
+    formats: Sequence[str] = (),
+    width: str = "double",
+) -> Path:
     check_folder(out)
     files = report_files(document, formats, width)
     refuse_overwrite([out / name for name in files], inputs)
@@ -81,10 +93,6 @@ def _earlier_files(out: Path) -> set[str]:
     """The tables and figures of the report that is being replaced, which would pass for the new one's."""
     try:
         listed = json.loads((out / "results.json").read_bytes())["files"]
-        return {
-            name
-            for name in listed
-            if OWN_FILE.fullmatch(name)
-        }
+        return {name for name in listed if OWN_FILE.fullmatch(name)}
     except (OSError, ValueError, KeyError, TypeError):
         return set()

@@ -16,6 +16,8 @@ from bacalc_bench.report.document import Document, Picture, Prose, Table
 
 Content = pd.DataFrame | str | bytes
 MOST_ROWS = 400
+# In a table wider than this, each interval goes beneath its estimate.
+WIDE_CHARACTERS = 110
 # Without dates, the same results give the same bytes.
 SAVE_OPTIONS: dict[str, dict[str, Any]] = {
     "svg": {"metadata": {"Date": None, "Creator": None}},
@@ -101,6 +103,8 @@ def _table(block: Table, table: pd.DataFrame, files: dict[str, Content]) -> dict
         note += f" The first {MOST_ROWS} of {len(shaped):,} rows; tables/{block.name}.csv has them all."
     text = cells.readable(shaped.head(MOST_ROWS), block.hide)
     files[f"tables/{block.name}.tex"] = cells.latex(text, f"{block.title}. {note}")
+    if sum(max(map(len, column)) for _, column in text.items()) > WIDE_CHARACTERS:
+        text = text.replace(r"(\d) \(", "\\1\n(", regex=True)
     longest = [max(len(line) for cell in column for line in cell.split("\n")) for _, column in text.items()]
     classes = [
         "number" if cells.is_numeric(column) else "short" if size <= 45 else "long"

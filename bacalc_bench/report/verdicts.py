@@ -7,7 +7,7 @@ from bacalc_bench.analyses.agreement import pair_statistics
 from bacalc_bench.analyses.imputers import CLAIMED_R
 from bacalc_bench.report.cells import number
 from bacalc_bench.report.document import Verdict
-from bacalc_bench.results import Results
+from bacalc_bench.results import Results, listed
 
 
 def study_verdicts(results: Results) -> dict[str, list[Verdict]]:
@@ -75,14 +75,13 @@ def _fidelity(results: Results) -> Iterator[Verdict]:
 
 
 def _death(results: Results) -> Iterator[Verdict]:
-    covariates = ", ".join(dict.fromkeys(name.split(":")[0] for name in results.people.covariates))
     gains = {row["method"]: row for row in _rows(results, "concordance")}
     adjusted = [row for row in _rows(results, "hazard_ratios") if row["model"] == "adjusted"]
     adjusted += [row for row in _rows(results, "bioage_all_cause") if row["stratum"] == "Full sample"]
     # Variants that agree get one sentence.
     sentences: dict[tuple[str, str, str], list[str]] = {}
     for row in adjusted:
-        detail = f"beyond {covariates}: hazard ratio {_interval(row, 'hr_per_sd', 2)} per SD, from {row['deaths']:,} deaths among {row['n']:,} people."
+        detail = f"beyond {results.adjustment}: hazard ratio {_interval(row, 'hr_per_sd', 2)} per SD, from {row['deaths']:,} deaths among {row['n']:,} people."
         if gain := gains.get(row["method"]):
             detail += f" Harrell's C goes from {gain['c_covariates']:.3f} to {gain['c_index']:.3f}, a gain of {_interval(gain, 'gain', 4)}."
         if row["hr_per_sd_low"] > 1:
@@ -93,8 +92,7 @@ def _death(results: Results) -> Iterator[Verdict]:
             tone, finding = "plain", "show{s} no clear association with death"
         sentences.setdefault((tone, finding, detail), []).append(row["method"])
     for (tone, finding, detail), names in sentences.items():
-        subject = names[0] if len(names) == 1 else f"{', '.join(names[:-1])} and {names[-1]}"
-        yield Verdict(tone, f"{subject} {finding.format(s='s' if len(names) == 1 else '')} {detail}")
+        yield Verdict(tone, f"{listed(names)} {finding.format(s='s' if len(names) == 1 else '')} {detail}")
 
 
 def _leaderboard(results: Results) -> Iterator[Verdict]:
