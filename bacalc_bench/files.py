@@ -29,9 +29,7 @@ def refuse_overwrite(outputs: Iterable[Path], inputs: Iterable[str | Path]) -> N
         if output.is_dir():
             raise InputError(f"{output} is a folder, so a file cannot be written there.")
         if output.exists() and any(output.samefile(source) for source in sources):
-            raise InputError(
-                f"{output} is one of the inputs and will not be overwritten. Choose another place."
-            )
+            raise InputError(f"{output} is one of the inputs and will not be overwritten. Choose another place.")
 
 
 @contextmanager
@@ -72,9 +70,7 @@ def write_csv(table: pd.DataFrame, destination: Path | BinaryIO) -> None:
     csv.writer(header, lineterminator="\n").writerow(_csv_column(table.columns.astype(str)).to_pylist())
     destination.write(header.getvalue().encode())
     options = pyarrow.csv.WriteOptions(include_header=False, quoting_style="needed" if quoted else "none")
-    pyarrow.csv.write_csv(
-        pa.table(columns, names=[str(i) for i in range(len(columns))]), destination, options
-    )
+    pyarrow.csv.write_csv(pa.table(columns, names=[str(i) for i in range(len(columns))]), destination, options)
     return None
 
 
@@ -82,9 +78,7 @@ def _csv_column(column: pd.Series | pd.Index) -> Any:
     if pd.api.types.is_numeric_dtype(column):
         return pa.array(column, from_pandas=True)
     text = pa.array(column.astype("string[pyarrow]")).cast(pa.large_string())
-    runs = pc.and_not(
-        pc.match_substring_regex(text, FORMULA_START), pc.match_substring_regex(text, PLAIN_NUMBER)
-    )
+    runs = pc.and_not(pc.match_substring_regex(text, FORMULA_START), pc.match_substring_regex(text, PLAIN_NUMBER))
     return pc.if_else(runs, pc.utf8_replace_slice(text, 0, 0, "'"), text) if pc.any(runs).as_py() else text
 
 

@@ -16,25 +16,15 @@ def checkup() -> list[Finding]:
     if isinstance(origin, Origin):
         commit = f", commit {origin.commit[:7]}" if origin.commit else ""
         findings.append((True, "R", f"{origin.r_version}, through rpy2"))
-        findings.append(
-            (True, "BioAge", f"{origin.version}{commit}, functions {origin.functions_sha256[:12]}")
-        )
+        findings.append((True, "BioAge", f"{origin.version}{commit}, functions {origin.functions_sha256[:12]}"))
     else:
         findings += [(False, "R", problem) for problem in r_bridge.problems(PACKAGES) or [origin]]
         findings.append(
-            (
-                False,
-                "BioAge",
-                f"Cannot run, so r: methods use recordings where there are any. Its page: {BIOAGE_PAGE}",
-            )
+            (False, "BioAge", f"Cannot run, so r: methods use recordings where there are any. Its page: {BIOAGE_PAGE}")
         )
     if (folder := data_folder()) and not folder.is_dir():
         findings.append(
-            (
-                False,
-                "data folder",
-                f"BACALC_BENCH_DATA is {folder}, which is not a folder. Correct or unset it.",
-            )
+            (False, "data folder", f"BACALC_BENCH_DATA is {folder}, which is not a folder. Correct or unset it.")
         )
     for name, cohort in COHORTS.items():
         if absent := [source.path for source in cohort.sources() if not find_local(source)]:
@@ -43,7 +33,7 @@ def checkup() -> list[Finding]:
                 (
                     False,
                     name,
-                    f"{which} will be downloaded on first use. Offline, put them under {folder or cache_folder()}",
+                    (f"{which} will be downloaded on first use. Offline, put them under {folder or cache_folder()}"),
                 )
             )
         else:

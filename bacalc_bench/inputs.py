@@ -17,18 +17,7 @@ from bacalc_bench.methods.hd import AGE_RANGE
 from bacalc_bench.methods.registry import Entry, external_entry, find_entry, load_function
 from bacalc_bench.study import Filter, MethodSettings, Study
 
-SHARED_OPTIONS = (
-    "markers",
-    "age",
-    "sex",
-    "by",
-    "weights",
-    "time",
-    "time_unit",
-    "event",
-    "event_value",
-    "seed",
-)
+SHARED_OPTIONS = ("markers", "age", "sex", "by", "weights", "time", "time_unit", "event", "event_value", "seed")
 
 
 @dataclass(frozen=True)
@@ -44,11 +33,7 @@ class Inputs:
 
     def entry(self, name: str) -> Entry:
         own = self.study.method.get(name)
-        return (
-            external_entry(name, load_function(own.function), own.like)
-            if own and own.function
-            else find_entry(name)
-        )
+        return external_entry(name, load_function(own.function), own.like) if own and own.function else find_entry(name)
 
     def settings(self, name: str) -> MethodSettings:
         """A method's own table, or else that of the plain method of which it is a variant."""
@@ -80,16 +65,10 @@ class Inputs:
             options["impute"] = options["impute"] or ("none" if untrained else "median")
             options["max_missing"] = 0.25 if options["max_missing"] is None else options["max_missing"]
         if untrained and options["impute"] not in (None, "none"):
-            raise InputError(
-                f"{name} has no training rows to impute from. Give --train, or use --impute none."
-            )
+            raise InputError(f"{name} has no training rows to impute from. Give --train, or use --impute none.")
         if untrained:
             options["by"] = None
-        if (
-            "reference" in model.get_params()
-            and options["reference"]
-            and not AGE_RANGE.match(options["reference"])
-        ):
+        if "reference" in model.get_params() and options["reference"] and not AGE_RANGE.match(options["reference"]):
             options["reference"] = _load([options["reference"]], study, is_scored=False)
         options = {key: value for key, value in options.items() if value is not None}
         if like := getattr(model, "like", None):
@@ -110,13 +89,9 @@ class Inputs:
             for option in model.get_params()
             for key in (option, f"{name}.{option}", name)
         }
-        if unknown := [
-            key for key in self.study.set if key not in offered or key in ("name", "function", "like")
-        ]:
+        if unknown := [key for key in self.study.set if key not in offered or key in ("name", "function", "like")]:
             listed = ", ".join(sorted({option for model in models.values() for option in model.choices}))
-            raise InputError(
-                f"No method here has the option '{unknown[0]}'. Among their options are: {listed}."
-            )
+            raise InputError(f"No method here has the option '{unknown[0]}'. Among their options are: {listed}.")
         for name in self.study.method:
             if not any(name in (method, self.entry(method).family) for method in models):
                 find_entry(name)
@@ -133,9 +108,7 @@ def rows_where(frame: pd.DataFrame, conditions: Filter) -> Mask:
     for name, condition in conditions.items():
         if isinstance(condition, str):
             classes = groups(frame, name)
-            wanted = [
-                code for code, label in enumerate(classes.labels) if label.casefold() == condition.casefold()
-            ]
+            wanted = [code for code, label in enumerate(classes.labels) if label.casefold() == condition.casefold()]
             rows &= np.isin(classes.codes, wanted)
         else:
             low, high = condition if isinstance(condition, tuple) else (condition, condition)
@@ -156,9 +129,7 @@ def load_inputs(study: Study, needs_markers: bool = True) -> Inputs:
     """Read the data, and fill in what the study leaves open from the cohort or from the columns' names."""
     everyone = _load(study.data, study, is_scored=True)
     train = _load(study.train, study, is_scored=False) if study.train else None
-    notes = [
-        note for frame in (everyone, train) if frame is not None for note in frame.attrs.get("notes", [])
-    ]
+    notes = [note for frame in (everyone, train) if frame is not None for note in frame.attrs.get("notes", [])]
     cohort = named_cohort(study.data)
     known = dict(cohort.roles) if cohort else {}
     if study.time not in (None, known.get("time")):
@@ -176,23 +147,16 @@ def load_inputs(study: Study, needs_markers: bool = True) -> Inputs:
     return Inputs(study, everyone, included, everyone if included.all() else everyone[included], train, notes)
 
 
-def _guess_markers(
-    study: Study, data: pd.DataFrame, train: pd.DataFrame | None, notes: list[str]
-) -> list[str] | None:
+def _guess_markers(study: Study, data: pd.DataFrame, train: pd.DataFrame | None, notes: list[str]) -> list[str] | None:
     own = {name: settings for name, settings in study.method.items() if settings.markers or settings.function}
     if all(
-        (name in own and own[name].markers)
-        or (name not in own and find_entry(name).family == "phenoage-levine")
+        (name in own and own[name].markers) or (name not in own and find_entry(name).family == "phenoage-levine")
         for name in study.methods
     ):
         return None
-    markers = [
-        name for name in recognised_markers(data if train is None else train) if matching_columns(data, name)
-    ]
+    markers = [name for name in recognised_markers(data if train is None else train) if matching_columns(data, name)]
     if not markers:
         listed = ", ".join(map(str, data.columns[:30]))
-        raise InputError(
-            f"No column is a marker that the catalogue knows. Name some with --markers, among: {listed}."
-        )
+        raise InputError(f"No column is a marker that the catalogue knows. Name some with --markers, among: {listed}.")
     notes.append(f"No markers were named, so those that the catalogue knows were used: {', '.join(markers)}.")
     return markers

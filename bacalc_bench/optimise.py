@@ -9,7 +9,6 @@ from bacalc_bench.arrays import Floats
 from bacalc_bench.errors import InputError
 
 MOST_STEPS = 40
-SMALLEST_STEP = 1e-9
 
 
 @dataclass(frozen=True)
@@ -20,9 +19,12 @@ class Maximum:
 
 
 def maximise(
-    objective: Callable[[Floats], tuple[float, Floats, Floats]], start: Floats, what: str
+    objective: Callable[[Floats], tuple[float, Floats, Floats]], start: Floats, what: str, last_step: float = 1e-8
 ) -> Maximum:
-    """`objective` gives the value, gradient and information, for parameters of standardised columns."""
+    """`objective` gives the value, gradient and information, for parameters of standardised columns.
+
+    The parameters end within about `last_step` squared of the maximum, and the information within `last_step`.
+    """
     with np.errstate(all="ignore"):
         parameters, (value, gradient, information) = start, objective(start)
         first_curvature, damping = np.diag(information), 1.0
@@ -31,7 +33,7 @@ def maximise(
                 step = np.linalg.solve(information, gradient)
             except np.linalg.LinAlgError:
                 break
-            if np.abs(step).max() < SMALLEST_STEP:
+            if np.abs(step).max() < last_step:
                 # A likelihood that has gone flat is still rising towards an infinite coefficient.
                 if (1 / np.diag(np.linalg.inv(information)) < 1e-11 * first_curvature).any():
                     break

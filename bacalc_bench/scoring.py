@@ -49,17 +49,9 @@ class Matrices:
     def prepare(self, model: Method, training: Sample, sample: Sample) -> tuple[Imputation, Sample, Sample]:
         rule = (training.names, model.by, model.impute, model.max_missing, training is sample)
         for made_by, raw_training, raw_sample, imputation, filled_training, filled in self._made:
-            if (
-                made_by == rule
-                and _same(raw_training, training)
-                and (training is sample or _same(raw_sample, sample))
-            ):
-                ready = replace(training, x=filled_training.x, left_out=filled_training.left_out)
-                return (
-                    imputation,
-                    ready,
-                    ready if training is sample else replace(sample, x=filled.x, left_out=filled.left_out),
-                )
+            if made_by == rule and _same(raw_training, training) and (training is sample or _same(raw_sample, sample)):
+                ready = _filled_like(training, filled_training)
+                return (imputation, ready, ready if training is sample else _filled_like(sample, filled))
         imputation = Imputation.fit(training, model.impute, model.max_missing)
         filled_training = imputation.apply(training)
         filled = filled_training if training is sample else imputation.apply(sample)
@@ -67,10 +59,13 @@ class Matrices:
         return imputation, filled_training, filled
 
 
+def _filled_like(sample: Sample, filled: Sample) -> Sample:
+    return replace(sample, x=filled.x, left_out=filled.left_out, known_complete=filled.known_complete)
+
+
 def _same(a: Sample, b: Sample) -> bool:
     return all(
-        p.shape == q.shape and (p.view(np.int64) == q.view(np.int64)).all()
-        for p, q in ((a.age, b.age), (a.x, b.x))
+        p.shape == q.shape and (p.view(np.int64) == q.view(np.int64)).all() for p, q in ((a.age, b.age), (a.x, b.x))
     )
 
 
@@ -80,9 +75,7 @@ def read_samples(model: Method, people: pd.DataFrame, train: pd.DataFrame | None
     return training, training if train is None else model.read_like(people, training)
 
 
-def fit_and_score(
-    model: Method, training: Sample, sample: Sample, matrices: Matrices | None = None
-) -> Scored:
+def fit_and_score(model: Method, training: Sample, sample: Sample, matrices: Matrices | None = None) -> Scored:
     imputation, training, sample = (matrices or Matrices()).prepare(model, training, sample)
     model.fit_prepared(training, imputation)
     return Scored(model, training, sample, model.score_prepared(sample, in_training=training is sample))
@@ -109,28 +102,20 @@ def verify_inputs(inputs: Inputs, column: str, tolerance: float | None = None) -
     study = inputs.study
     ((name, model),) = inputs.methods(in_study=False).items()
     with bioage_mode(study.bioage):
-        return verify(
-            inputs.people, column, model, inputs.training_rows(name), tolerance, study.sex, study.id
-        )
+        return verify(inputs.people, column, model, inputs.training_rows(name), tolerance, study.sex, study.id)
 
 
 def score_columns(name: str, scored: Scored, details: bool) -> dict[str, Any]:
     table = scored.model.tabulate(scored.outputs, scored.sample)
-    wanted = [
-        "accel",
-        "log",
-        *(table.columns.drop(["score", "note", "weight"], errors="ignore") if details else []),
-    ]
+    wanted = ["accel", "log", *(table.columns.drop(["score", "note", "weight"], errors="ignore") if details else [])]
     wanted += ["note"] * bool(table["note"].notna().any())
-    return {
-        name: table["score"],
-        **{f"{name}_{output}": table[output] for output in wanted if output in table},
-    }
+    return {name: table["score"], **{f"{name}_{output}": table[output] for output in wanted if output in table}}
 
 
 def scores_table(inputs: Inputs, scored: dict[str, Scored]) -> pd.DataFrame:
     """One row for each input row, in input order."""
-    study, columns = inputs.study, {}
+    study = inputs.study
+    columns: dict[str, Any] = {}
     for name, one in scored.items():
         columns |= score_columns(name, one, study.details)
     table = pd.DataFrame(columns, copy=False)

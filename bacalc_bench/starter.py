@@ -24,10 +24,7 @@ def _toml(value: Any) -> str:
 
 def guess_markers(frame: pd.DataFrame) -> tuple[list[str], list[str]]:
     """The columns that the catalogue knows, and the others that look like measurements."""
-    known, roles = (
-        recognised_markers(frame),
-        {alias for aliases in ROLE_ALIASES.values() for alias in aliases},
-    )
+    known, roles = (recognised_markers(frame), {alias for aliases in ROLE_ALIASES.values() for alias in aliases})
     others = [
         str(name)
         for name, column in frame.items()

@@ -22,9 +22,7 @@ def _as_text(value: Any) -> Any:
 
 
 def _as_reference(value: Any) -> Any:
-    return (
-        "-".join(map(str, value)) if isinstance(value, list | tuple) and len(value) == 2 else _as_text(value)
-    )
+    return "-".join(map(str, value)) if isinstance(value, list | tuple) and len(value) == 2 else _as_text(value)
 
 
 def _lower(value: Any) -> Any:
@@ -162,9 +160,7 @@ def load_study(name: str | Path) -> Study:
     """A built-in study, or a study file, whose paths are relative to its own folder."""
     path = STUDIES / f"{name}.toml" if str(name) in built_in_studies() else Path(name)
     if not path.is_file():
-        raise InputError(
-            f"'{name}' is neither a file nor a built-in study ({', '.join(built_in_studies())})."
-        )
+        raise InputError(f"'{name}' is neither a file nor a built-in study ({', '.join(built_in_studies())}).")
     try:
         keys = tomllib.loads(path.read_text("utf-8-sig"))
     except ValueError as error:
@@ -185,9 +181,7 @@ def load_study(name: str | Path) -> Study:
         return f"{prefix}:{if_file(place)}:{function}" if place else address
 
     settings = {
-        method: own.model_copy(
-            update={"reference": if_file(own.reference), "function": function_beside(own.function)}
-        )
+        method: own.model_copy(update={"reference": if_file(own.reference), "function": function_beside(own.function)})
         for method, own in study.method.items()
     }
     places = {key: [beside(text) for text in getattr(study, key)] for key in ("data", "train")}

@@ -43,9 +43,7 @@ def installation_problems() -> list[str]:
     if not home and not shutil.which("R", path=worker_environment()["PATH"]):
         found.append("R is not on the PATH. Install R 4.5; the project's environment.yml provides it.")
     if importlib.util.find_spec("rpy2") is None:
-        found.append(
-            'rpy2 is not installed. With R in place, run pip install ".[r]" in the project\'s folder.'
-        )
+        found.append('rpy2 is not installed. With R in place, run pip install ".[r]" in the project\'s folder.')
     return found
 
 

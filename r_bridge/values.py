@@ -26,10 +26,7 @@ def to_wire(value: Any) -> tuple[Any, ...]:
     if kind == "integer" and not (column.dropna().astype(float).abs() >= -R_INTEGER_NA).any():
         return ("integer", column.astype("Int32").to_numpy(np.int32, na_value=R_INTEGER_NA))
     if kind in ("integer", "floating", "mixed-integer-float", "empty"):
-        return (
-            "double",
-            column.to_numpy(float, na_value=np.nan) if column.dtype != float else column.to_numpy(),
-        )
+        return ("double", column.to_numpy(float, na_value=np.nan) if column.dtype != float else column.to_numpy())
     return ("character", [None if pd.isna(text) else str(text) for text in column])
 
 

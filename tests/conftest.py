@@ -60,9 +60,7 @@ def data_file():
 
 @pytest.fixture(scope="session")
 def r():
-    if problems := r_bridge.problems(
-        dict.fromkeys(("survival", "survey", "mcr", "DescTools", "mice", "flexsurv"), "")
-    ):
+    if problems := r_bridge.problems(dict.fromkeys(("survival", "survey", "mcr", "DescTools", "mice", "flexsurv"), "")):
         absent(problems[0])
     return r_bridge.call
 
@@ -117,9 +115,7 @@ def cli(capfd, tmp_path, monkeypatch):
 
 @pytest.fixture(scope="session")
 def ppa_results(ml, tmp_path_factory):
-    people = simulate_cohort(Scenario(people=2500, missing=0.02), 0).rename(
-        columns={"alp": f"{LONG_NAME} (U/L)"}
-    )
+    people = simulate_cohort(Scenario(people=2500, missing=0.02), 0).rename(columns={"alp": f"{LONG_NAME} (U/L)"})
     people.assign(noise=np.random.default_rng(9).standard_normal(2500)).to_csv(
         path := tmp_path_factory.mktemp("ppa") / "people.csv"
     )
@@ -132,7 +128,5 @@ def ppa_results(ml, tmp_path_factory):
         "set": {"trees": 60, "learning_rate": 0.15, "folds": 3},
     }
     return run_study(
-        Study(
-            data=[path], markers=markers, methods=["ppa", "kdm", "hd"], analyses=["ppa", "survival"], **keys
-        )
+        Study(data=[path], markers=markers, methods=["ppa", "kdm", "hd"], analyses=["ppa", "survival"], **keys)
     )

@@ -3,10 +3,33 @@
 import numpy as np
 import pandas as pd
 
-KDM_FAULTS = ["signed-r-char", "residual-sd-divisor", "s2-ba-uncorrected", "other-s2-ba", "ba-e-for-ba-ec", "by-sex-fit", "imputed-mean",
-              "complete-cases", "marker-dropped", "marker-wrong-unit", "crp-log", "acceleration-for-age", "rounding", "rows-out-of-order"]  # fmt: skip
-LEVINE_FAULTS = ["crp-log1p", "crp-unit", "divisor-0.09165", "rdw-0.3356", "marker-dropped", "marker-wrong-unit", "acceleration-for-age",
-                 "rounding", "rows-out-of-order"]  # fmt: skip
+KDM_FAULTS = [
+    "signed-r-char",
+    "residual-sd-divisor",
+    "s2-ba-uncorrected",
+    "other-s2-ba",
+    "ba-e-for-ba-ec",
+    "by-sex-fit",
+    "imputed-mean",
+    "complete-cases",
+    "marker-dropped",
+    "marker-wrong-unit",
+    "crp-log",
+    "acceleration-for-age",
+    "rounding",
+    "rows-out-of-order",
+]
+LEVINE_FAULTS = [
+    "crp-log1p",
+    "crp-unit",
+    "divisor-0.09165",
+    "rdw-0.3356",
+    "marker-dropped",
+    "marker-wrong-unit",
+    "acceleration-for-age",
+    "rounding",
+    "rows-out-of-order",
+]
 # Two faults from one set are one decision made twice, or one hides the other.
 EXCLUSIVE = [
     {"signed-r-char", "s2-ba-uncorrected", "other-s2-ba", "ba-e-for-ba-ec"},
@@ -21,14 +44,7 @@ WRONG_UNITS = {"albumin": 10, "creatinine": 88.4, "glucose": 0.05551}
 def kdm(train, people, markers, faults, marker=None, s2_ba=None):
     if "by-sex-fit" in faults:
         parts = (
-            kdm(
-                train[train.sex == sex],
-                people[people.sex == sex],
-                markers,
-                faults - {"by-sex-fit"},
-                marker,
-                s2_ba,
-            )
+            kdm(train[train.sex == sex], people[people.sex == sex], markers, faults - {"by-sex-fit"}, marker, s2_ba)
             for sex in (1, 2)
         )
         return pd.concat(parts).reindex(people.index)
@@ -45,21 +61,15 @@ def kdm(train, people, markers, faults, marker=None, s2_ba=None):
     k, q = np.polyfit(age, x, 1)
     s = (x - q - np.outer(age, k)).std(axis=0, ddof=0 if "residual-sd-divisor" in faults else 1)
     r = np.corrcoef(age, x.T)[0, 1:]
-    r_char = (r**2 / np.sqrt(1 - r**2)).sum() / (
-        (r if "signed-r-char" in faults else abs(r)) / np.sqrt(1 - r**2)
-    ).sum()
+    r_char = (r**2 / np.sqrt(1 - r**2)).sum() / ((r if "signed-r-char" in faults else abs(r)) / np.sqrt(1 - r**2)).sum()
     w = (k / s) ** 2
     correction = (
-        0
-        if "s2-ba-uncorrected" in faults
-        else (1 - r_char**2) / r_char**2 * np.ptp(age) ** 2 / 12 / len(markers)
+        0 if "s2-ba-uncorrected" in faults else (1 - r_char**2) / r_char**2 * np.ptp(age) ** 2 / 12 / len(markers)
     )
     s2_ba = s2_ba if "other-s2-ba" in faults else np.var((x - q) / k @ w / w.sum() - age) - correction
     estimate = (scored[markers].fillna(fill) - q) / k @ w / w.sum()
     score = (
-        estimate
-        if "ba-e-for-ba-ec" in faults
-        else (estimate * w.sum() + scored.age / s2_ba) / (w.sum() + 1 / s2_ba)
+        estimate if "ba-e-for-ba-ec" in faults else (estimate * w.sum() + scored.age / s2_ba) / (w.sum() + 1 / s2_ba)
     )
     return score.reindex(people.index)
 
@@ -70,11 +80,21 @@ def levine(people, faults, marker=None):
     )
     if "marker-wrong-unit" in faults:
         x[marker["marker-wrong-unit"]] = people[marker["marker-wrong-unit"]]
-    x["crp"] = (np.log1p if "crp-log1p" in faults else np.log)(
-        people.crp * (10 if "crp-unit" in faults else 1)
+    x["crp"] = (np.log1p if "crp-log1p" in faults else np.log)(people.crp * (10 if "crp-unit" in faults else 1))
+    slopes = pd.Series(
+        {
+            "albumin": -0.03359355,
+            "creatinine": 0.009506491,
+            "glucose": 0.1953192,
+            "crp": 0.09536762,
+            "lymph": -0.01199984,
+            "mcv": 0.02676401,
+            "rdw": 0.3356 if "rdw-0.3356" in faults else 0.3306156,
+            "alp": 0.001868778,
+            "wbc": 0.05542406,
+            "age": 0.08035356,
+        }
     )
-    slopes = pd.Series({"albumin": -0.03359355, "creatinine": 0.009506491, "glucose": 0.1953192, "crp": 0.09536762, "lymph": -0.01199984, "mcv": 0.02676401,
-                        "rdw": 0.3356 if "rdw-0.3356" in faults else 0.3306156, "alp": 0.001868778, "wbc": 0.05542406, "age": 0.08035356})  # fmt: skip
     if "marker-dropped" in faults:
         slopes = slopes.drop(marker["marker-dropped"])
     xb = x[slopes.index] @ slopes - 19.90667

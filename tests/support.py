@@ -40,9 +40,7 @@ def optional(module):
 
 
 def chromium():
-    return (
-        shutil.which("chromium") or shutil.which("chromium-browser") or absent("chromium is not on the PATH")
-    )
+    return shutil.which("chromium") or shutil.which("chromium-browser") or absent("chromium is not on the PATH")
 
 
 def csv(text, **options):

@@ -55,17 +55,11 @@ def test_identical_columns_agree_exactly_and_a_nan_is_counted():
     x = np.array([40.0, 51, 60, 77, 80, np.nan])
     table = compare(x, x, margin=1)
     same(
-        table.loc[
-            ["ccc", "icc", "pearson", "spearman", "deming_slope", "passing_bablok_slope", "quartile_kappa"]
-        ],
+        table.loc[["ccc", "icc", "pearson", "spearman", "deming_slope", "passing_bablok_slope", "quartile_kappa"]],
         np.ones((7, 3)),
         0,
     )
-    same(
-        table.loc[["bias", "lower_limit", "upper_limit", "mae", "tdi", "bias_slope", "sd_slope"]],
-        np.zeros((7, 3)),
-        0,
-    )
+    same(table.loc[["bias", "lower_limit", "upper_limit", "mae", "tdi", "bias_slope", "sd_slope"]], np.zeros((7, 3)), 0)
     same(table["estimate"][["n", "dropped", "equivalence_p"]], [5, 1, 0])
     with pytest.raises(InputError, match="Only 2 rows"):
         compare(x[3:], x[3:])
@@ -81,7 +75,8 @@ def test_against_mcr_and_desctools(r, size, decimals):
           whole <- function(v) round(10 * v, 9)
           q <- function(v) cut(v, quantile(v, 0:4 / 4), include.lowest = TRUE, labels = FALSE)
           list(deming = line(method.reg = "Deming", error.ratio = 2, method.ci = "jackknife"),
-               robust = unname(mcr::mcreg(whole(x), whole(y), method.reg = "PaBa", method.ci = "analytical")@para[, c(1, 3, 4)]) / c(10, 1),
+               robust = unname(mcr::mcreg(whole(x), whole(y),
+                                          method.reg = "PaBa", method.ci = "analytical")@para[, c(1, 3, 4)]) / c(10, 1),
                ccc = as.double(DescTools::CCC(x, y)$rho.c),
                icc = as.double(DescTools::ICC(cbind(x, y), conf.level = 0.95)$results[2, c("est", "lwr.ci", "upr.ci")]),
                kappa = DescTools::CohenKappa(table(q(y), q(x)), weights = "Equal-Spacing", conf.level = 0.95),
@@ -125,9 +120,7 @@ def test_intervals_of_the_limits_and_the_tdi_cover():
     random = np.random.default_rng(0)
     pairs = [Pair.of(random.standard_normal(200), np.zeros(200)) for _ in range(1500)]
     assert 0.935 < np.mean([upper.low < 1.96 < upper.high for _, upper in map(Pair.limits, pairs)]) < 0.965
-    assert (
-        0.945 < np.mean([tdi.low < 1.96 < tdi.high for tdi in map(Pair.total_deviation_index, pairs)]) < 0.99
-    )
+    assert 0.945 < np.mean([tdi.low < 1.96 < tdi.high for tdi in map(Pair.total_deviation_index, pairs)]) < 0.99
 
 
 @given(st.lists(st.tuples(st.integers(0, 9), st.integers(0, 9)), min_size=3, max_size=25))

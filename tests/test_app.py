@@ -87,9 +87,7 @@ def run(page):
 
 
 def test_from_upload_to_the_command_lines_scores(tab, cli, demo):
-    demo.head(400).assign(id=[f"{n:05d}" for n in range(400)]).to_csv(
-        "visit 1.csv", sep=";", decimal=",", index=False
-    )
+    demo.head(400).assign(id=[f"{n:05d}" for n in range(400)]).to_csv("visit 1.csv", sep=";", decimal=",", index=False)
     page = tab("visit 1.csv")
     expect(page.locator("#preview")).to_contain_text("400 rows and 19 columns")
     page.select_option("#time", label="time")
@@ -101,10 +99,7 @@ def test_from_upload_to_the_command_lines_scores(tab, cli, demo):
     scores = download(page, "#scores").read_bytes()
     assert cli("score", "visit 1.csv", "--method", "pca-dubina,kdm").out.encode() == scores
     Path("study.toml").write_bytes(download(page, "#study_file").read_bytes())
-    assert (
-        cli("run", "study.toml", "--out", "again").status == 0
-        and Path("again/scores.csv").read_bytes() == scores
-    )
+    assert cli("run", "study.toml", "--out", "again").status == 0 and Path("again/scores.csv").read_bytes() == scores
     assert {"figures/forest.pdf", "figures/forest.csv", "report.html"} <= set(
         zipfile.ZipFile(download(page, "#everything")).namelist()
     )

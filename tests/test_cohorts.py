@@ -103,9 +103,7 @@ def test_the_cdc_cohort_value_by_value(real, data_file):
         "death": "MORTSTAT",
         "time": "PERMTH_EXM",
     }
-    columns |= {
-        name: next(v for v in names if v in expected) for name, names in cdc_nhanes.mapping()["labs"].items()
-    }
+    columns |= {name: next(v for v in names if v in expected) for name, names in cdc_nhanes.mapping()["labs"].items()}
     assert len(cdc_nhanes.labs()) == 51
     for name, variable in columns.items():
         same(ours[name], expected[variable])

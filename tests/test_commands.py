@@ -24,9 +24,7 @@ def people(cli, demo):
 
 
 def test_methods_and_doctor(cli, monkeypatch, tmp_path):
-    assert [line.split()[0] for line in cli("methods").out.splitlines()] == [
-        entry.name for entry in list_methods()
-    ]
+    assert [line.split()[0] for line in cli("methods").out.splitlines()] == [entry.name for entry in list_methods()]
     monkeypatch.setenv("BACALC_BENCH_DATA", str(tmp_path / "nowhere"))
     monkeypatch.setenv("R_HOME", str(tmp_path))
     found = subprocess.run([sys.executable, "-m", "bacalc_bench", "doctor"], capture_output=True, text=True)
@@ -45,7 +43,10 @@ def test_score_keeps_rows_order_and_ids(cli, people):
 
 
 def test_score_loads_no_heavy_library(people):
-    code = "import sys; from bacalc_bench.cli import main\ntry: main(['score', 'people.csv', '--method', 'kdm', '--out', 'x.csv'])\n"
+    code = (
+        "import sys; from bacalc_bench.cli import main\ntry: main(['score', 'people.csv', '--method', 'kdm',"
+        " '--out', 'x.csv'])\n"
+    )
     code += "finally: assert not {'sklearn', 'scipy', 'matplotlib'} & set(sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
@@ -81,12 +82,11 @@ def test_a_saved_model_scores_as_its_training_file_does(cli, people, demo, name)
 def test_the_published_clock_from_headers_or_options(cli):
     pd.DataFrame([P]).to_csv("p.csv", index=False)
     Path("us.csv").write_text(
-        "ID,Age,Albumin (g/dL),Creatinine (mg/dL),Glucose (mg/dL),CRP (mg/L),Lymphocytes (%),MCV (fL),RDW (%),ALP (U/L),WBC (10^9/L)\nP,50,4.5,0.905,90.08,1,30,90,13,70,6\n"
+        "ID,Age,Albumin (g/dL),Creatinine (mg/dL),Glucose (mg/dL),CRP (mg/L),Lymphocytes (%),MCV (fL),RDW"
+        " (%),ALP (U/L),WBC (10^9/L)\nP,50,4.5,0.905,90.08,1,30,90,13,70,6\n"
     )
     same(
-        csv(cli("score", "p.csv", "--method", "phenoage-levine", "--unit", "crp=mg/dl").out)[
-            "phenoage-levine"
-        ],
+        csv(cli("score", "p.csv", "--method", "phenoage-levine", "--unit", "crp=mg/dl").out)["phenoage-levine"],
         [41.83811],
         5e-6,
     )
@@ -133,9 +133,7 @@ def test_bad_input_gets_status_2_and_a_message(cli, people, arguments, message):
     done = cli(*arguments.split())
     assert (done.status, done.out) == (2, "")
     assert pd.Series([done.err]).str.contains(message, case=False).item(), done.err
-    assert Path("people.csv").read_bytes() == before and [path.name for path in Path().iterdir()] == [
-        "people.csv"
-    ]
+    assert Path("people.csv").read_bytes() == before and [path.name for path in Path().iterdir()] == ["people.csv"]
 
 
 def test_verify(cli, people):
@@ -147,32 +145,21 @@ def test_verify(cli, people):
     passed = cli("verify", "scored.csv", "--column", "kdm", "--against", "kdm", *MARKERS)
     assert passed.status == 0 and passed.out.startswith("PASS")
     failed = cli(
-        "verify",
-        "scored.csv",
-        "--column",
-        "kdm-bacalc",
-        "--against",
-        "kdm",
-        *MARKERS,
-        "--json",
-        "--out",
-        "why",
+        "verify", "scored.csv", "--column", "kdm-bacalc", "--against", "kdm", *MARKERS, "--json", "--out", "why"
     )
     found = json.loads(failed.out)
     assert (failed.status, found["passed"], found["causes"][0]["id"]) == (1, False, "signed-r-char")
     assert found["worst_rows"][0]["row"] in Path("why/report.html").read_text()
     assert (
-        cli(
-            "verify", "scored.csv", "--column", "kdm-bacalc", "--against", "kdm", *MARKERS, "--tolerance", 50
-        ).status
+        cli("verify", "scored.csv", "--column", "kdm-bacalc", "--against", "kdm", *MARKERS, "--tolerance", 50).status
         == 0
     )
 
 
 def test_compare(cli, people):
-    found = json.loads(
-        cli("compare", "people.csv", "true_age", "age", "--json", "--margin", 2, "--out", "both").out
-    )["statistics"]
+    found = json.loads(cli("compare", "people.csv", "true_age", "age", "--json", "--margin", 2, "--out", "both").out)[
+        "statistics"
+    ]
     assert (
         found["bias"]["estimate"] == pytest.approx(np.mean(people["true_age"] - people["age"]))
         and found["equivalence_p"]["estimate"] < 0.05

@@ -37,9 +37,7 @@ def planted_case(seed, people=500):
         faults, marker = planted.draw_faults(planted.KDM_FAULTS, random)
         data = cohort(seed, people)
         train = cohort(seed + 10_000, people) if "marker-wrong-unit" in faults else None
-        scores = planted.kdm(
-            data if train is None else train, data, MARKERS, faults, marker, random.uniform(20, 900)
-        )
+        scores = planted.kdm(data if train is None else train, data, MARKERS, faults, marker, random.uniform(20, 900))
         options = {"against": "kdm", "train": train, **PLAIN}
     else:
         faults, marker = planted.draw_faults(planted.LEVINE_FAULTS, random)
@@ -69,11 +67,9 @@ def test_planted_faults_are_named():
 def test_noise_is_given_no_cause(seed):
     data, random = cohort(seed, 150), np.random.default_rng(seed)
     right = planted.kdm(data, data, MARKERS, set())
-    noise = [
-        random.normal(50, 20, 150),
-        data["age"] + random.normal(0, 8, 150),
-        right + random.normal(0, 0.3, 150),
-    ][seed % 3]
+    noise = [random.normal(50, 20, 150), data["age"] + random.normal(0, 8, 150), right + random.normal(0, 0.3, 150)][
+        seed % 3
+    ]
     result = verify(data, np.round(noise, [12, 2, 1, 0][seed % 4]), "kdm", **PLAIN)
     assert not result.passed and result.causes == [] and "No known convention" in " ".join(result.summary())
 
@@ -89,9 +85,7 @@ def test_a_fixed_cause_outranks_a_fitted_one():
     signed = verify(data, planted.kdm(data, data, MARKERS, {"signed-r-char"}), "kdm", **PLAIN)
     assert [cause.id for cause in signed.causes] == ["signed-r-char"]
     assert signed.causes[0].years == pytest.approx(np.nanmean(np.abs(signed.given - signed.expected)))
-    (other,) = verify(
-        data, planted.kdm(data, data, MARKERS, {"other-s2-ba"}, s2_ba=77), "kdm", **PLAIN
-    ).causes
+    (other,) = verify(data, planted.kdm(data, data, MARKERS, {"other-s2-ba"}, s2_ba=77), "kdm", **PLAIN).causes
     assert (other.id, other.value) == ("other-s2-ba", pytest.approx(77))
 
 
@@ -147,19 +141,12 @@ def test_a_rounded_column_is_held_to_its_rounding_and_a_blank_is_a_difference():
     assert verify(data, right.round(1), "kdm", **PLAIN).passed
     assert not verify(data, (right + 0.02).round(1), "kdm", **PLAIN).passed
     blank = verify(data, right.mask(data.index == 7), "kdm", **PLAIN)
-    assert (blank.passed, blank.differing, blank.one_sided, list(blank.worst["row"])) == (
-        False,
-        1,
-        1,
-        ["row 7"],
-    )
+    assert (blank.passed, blank.differing, blank.one_sided, list(blank.worst["row"])) == (False, 1, 1, ["row 7"])
 
 
 def test_the_helper_for_other_suites():
     data = cohort(6, missing=0)
-    assert assert_matches_bioage(
-        planted.kdm(data, data, MARKERS, set()).sample(frac=1), data, markers=MARKERS
-    ).passed
+    assert assert_matches_bioage(planted.kdm(data, data, MARKERS, set()).sample(frac=1), data, markers=MARKERS).passed
     with pytest.raises(AssertionError, match="signed-r-char"):
         assert_matches_bioage(planted.kdm(data, data, MARKERS, {"signed-r-char"}), data, markers=MARKERS)
 
@@ -170,9 +157,7 @@ def own_registry(monkeypatch):
 
 
 def test_a_registered_callable_is_diagnosed_in_the_report(own_registry):
-    register_method(
-        "mine", lambda data, train: planted.kdm(train, data, PANEL, {"s2-ba-uncorrected"}), like="kdm"
-    )
+    register_method("mine", lambda data, train: planted.kdm(train, data, PANEL, {"s2-ba-uncorrected"}), like="kdm")
     register_method("broken", lambda data, train: 1 / 0)
     results = run_study(Study(data=["demo"], methods=["r:kdm", "mine", "broken"], analyses=["agreement"]))
     assert list(results.tables["diagnosis"]["id"]) == ["s2-ba-uncorrected"]

@@ -34,9 +34,7 @@ def workflow(real):
 def test_the_recorded_grid():
     grid = run_grid("demo")
     assert len(grid) == 64 and grid["matches"].all() and grid["unscored"].sum() > 1000
-    assert "Yes: 64 of 64 cases match" in fidelity_page(grid, "demo") and "(recorded)" in fidelity_page(
-        grid, "demo"
-    )
+    assert "Yes: 64 of 64 cases match" in fidelity_page(grid, "demo") and "(recorded)" in fidelity_page(grid, "demo")
 
 
 @pytest.mark.parametrize("case", [case for case in cases("nhanes4") if case.panel == 0], ids=str)
@@ -46,9 +44,7 @@ def test_the_live_grid(bioage, real, case):
 
 
 def test_the_recordings_are_of_this_bioage(bioage):
-    live, recorded = (
-        run_study(load_study("demo").updated(bioage=mode, analyses=[])) for mode in ("live", "recorded")
-    )
+    live, recorded = (run_study(load_study("demo").updated(bioage=mode, analyses=[])) for mode in ("live", "recorded"))
     same(live.scores["r:kdm"], recorded.scores["r:kdm"], 1e-11)
     assert recorded.provenance["bioage"]["r:kdm"]["functions_sha256"] == bioage.functions_sha256
 
@@ -99,9 +95,7 @@ def test_the_paper_studys_cox_models(nhanes):
     )
     assert set(zip(ratios["n"], ratios["deaths"], strict=True)) == {(41_597, 5519)}
     same(
-        nhanes.tables["concordance"]
-        .set_index("method")
-        .loc[["kdm", "pca-dubina"], ["c_index", "c_covariates"]],
+        nhanes.tables["concordance"].set_index("method").loc[["kdm", "pca-dubina"], ["c_index", "c_covariates"]],
         [[0.831606, 0.826011], [0.835651, 0.826011]],
         1e-6,
     )
@@ -146,10 +140,7 @@ def test_bioages_three_tables(bioage, workflow):
         people[columns],
     )
     for page, name, column in zip(
-        pages,
-        ("mortality", "health", "socioeconomic"),
-        ("hr_per_sd", "coefficient", "coefficient"),
-        strict=True,
+        pages, ("mortality", "health", "socioeconomic"), ("hr_per_sd", "coefficient", "coefficient"), strict=True
     ):
         printed = pd.Series([page]).str.extractall(r">(-?[\d.]+) \((-?[\d.]+), (-?[\d.]+)\)<").astype(float)
         ours = workflow.tables[f"bioage_{name}"].query("method in ('r:kdm', 'r:hd')")
@@ -167,25 +158,26 @@ def test_any_column_name_works_through_r(bioage, demo):
 
 def test_s2_ba_estimated_anew(bioage, demo):
     options = {"markers": PANEL, "s2_ba_on_new_data": "batch"}
-    same(
-        *(
-            get_method(name, **options).fit(demo[:1000]).predict(demo[1000:1100])
-            for name in ("kdm-bioage", "r:kdm")
-        )
-    )
+    same(*(get_method(name, **options).fit(demo[:1000]).predict(demo[1000:1100]) for name in ("kdm-bioage", "r:kdm")))
 
 
 @pytest.mark.parametrize("function", ["kdm", "phenoage"])
 @pytest.mark.parametrize("part", ["$fit", ""])
 def test_a_bioage_fit_loads_as_a_model(bioage, demo, tmp_path, function, part):
     people = demo[[*PANEL, "age", "time"]].assign(status=demo["death"])
-    source = f"function(d, m, path) {{ library(survival); x <- BioAge::{function}_calc(d, m); saveRDS(x{part}, path); x$data${function} }}"
+    source = (
+        f"function(d, m, path) {{ library(survival); x <- BioAge::{function}_calc(d, m); saveRDS(x{part},"
+        f" path); x$data${function} }}"
+    )
     theirs = r_bridge.call(source, people, PANEL[:6], str(path := tmp_path / "fit.rds"))
     same(load_model(path).predict(people), theirs)
 
 
 def test_bioages_fits_by_sex_load_too(bioage, real, tmp_path):
-    source = 'function(path) { library(BioAge); x <- kdm_nhanes(c("sbp", "bun", "hba1c")); saveRDS(x$fit, path); x$data$kdm }'
+    source = (
+        'function(path) { library(BioAge); x <- kdm_nhanes(c("sbp", "bun", "hba1c")); saveRDS(x$fit, path);'
+        " x$data$kdm }"
+    )
     theirs = r_bridge.call(source, str(path := tmp_path / "fit.rds"))
     same(load_model(path).predict(real("nhanes4")), theirs)
 
@@ -194,7 +186,8 @@ def test_bioages_own_output_passes_with_default_options(bioage, real):
     people = real("nhanes4").head(6000).copy()
     people.attrs = {}
     source = """function(d, m) { library(survival); p <- BioAge::phenoage_calc(d, m, orig = TRUE)$data
-        list(BioAge::kdm_calc(d, m)$data$kdm, p$phenoage, p$phenoage0, BioAge::hd_calc(d, d[d$age <= 30, ], m)$data$hd) }"""
+        list(BioAge::kdm_calc(d, m)$data$kdm, p$phenoage, p$phenoage0,
+             BioAge::hd_calc(d, d[d$age <= 30, ], m)$data$hd) }"""
     options = {"phenoage": {"time": "time", "time_unit": "months", "event": "status"}}
     for name, column in zip(
         ("kdm", "phenoage", "phenoage-levine", "hd"), r_bridge.call(source, people, PAPER_PANEL), strict=True
@@ -239,9 +232,5 @@ def test_bacalcs_files_by_group(bacalc, demo, cli, tmp_path):
         )
         theirs["Group"] = theirs["Group"].str.extract(r"([12])(?:\.0)?\)?$")[0].radd("sex=")
         pd.testing.assert_frame_equal(
-            ours.sort_values("Group", kind="stable", ignore_index=True),
-            theirs,
-            check_dtype=False,
-            atol=1e-9,
-            rtol=0,
+            ours.sort_values("Group", kind="stable", ignore_index=True), theirs, check_dtype=False, atol=1e-9, rtol=0
         )

@@ -42,8 +42,7 @@ def results(request):
         if request.param.startswith("10"):
             for number in range(3):
                 register_method(
-                    f"{LONG_NAME} {number}",
-                    lambda data, train, n=number: data["age"] + (n + 1) * (data["bun"] - 15),
+                    f"{LONG_NAME} {number}", lambda data, train, n=number: data["age"] + (n + 1) * (data["bun"] - 15)
                 )
             methods += [
                 "kdm-bacalc",
@@ -56,9 +55,7 @@ def results(request):
         found = run_study(
             Study(data=["demo"], methods=methods, analyses=["agreement", "survival", "leaderboard"], folds=2)
         )
-    found.drawing["matrix"] = columns = {
-        name: found.scored[name].measure for name in [*methods[:2], *methods[-3:]]
-    }
+    found.drawing["matrix"] = columns = {name: found.scored[name].measure for name in [*methods[:2], *methods[-3:]]}
     found.add(
         "correlations",
         [
@@ -67,20 +64,13 @@ def results(request):
         ],
     )
     imputed = run_study(Study(data=["demo"], methods=methods[:2], analyses=["imputers"]))
-    found.tables["imputers"], found.drawing["imputers"] = (
-        imputed.tables["imputers"],
-        imputed.drawing["imputers"],
-    )
+    found.tables["imputers"], found.drawing["imputers"] = (imputed.tables["imputers"], imputed.drawing["imputers"])
     return found
 
 
 def check(plate, width):
     """It has the right width, a caption with n and source data, and no text is cut off or lies on other text."""
-    assert (
-        plate.get_figwidth() * 25.4 == pytest.approx(WIDTHS[width])
-        and "n = " in plate.caption
-        and len(plate.source)
-    )
+    assert plate.get_figwidth() * 25.4 == pytest.approx(WIDTHS[width]) and "n = " in plate.caption and len(plate.source)
     drawn, draw = [], matplotlib.text.Text.draw
 
     def noting(text, renderer):
@@ -92,9 +82,7 @@ def check(plate, width):
         patch.setattr(matplotlib.text.Text, "draw", noting)
         plate.set_dpi(200)
         FigureCanvasAgg(plate).draw()
-    assert [
-        text for text, box in drawn if not (plate.bbox.contains(*box.min) and plate.bbox.contains(*box.max))
-    ] == []
+    assert [text for text, box in drawn if not (plate.bbox.contains(*box.min) and plate.bbox.contains(*box.max))] == []
     assert [(a, b) for (a, one), (b, other) in combinations(drawn, 2) if one.overlaps(other)] == []
 
 
@@ -133,9 +121,7 @@ def test_the_other_figures(width):
 
 
 def test_text_is_shown_as_typed():
-    plate = figures.two_columns(
-        TwoColumns.of(("$a^2$", "<b>"), *load_cohort("demo")[["age", "true_age"]].to_numpy().T)
-    )
+    plate = figures.two_columns(TwoColumns.of(("$a^2$", "<b>"), *load_cohort("demo")[["age", "true_age"]].to_numpy().T))
     plate.savefig(image := io.StringIO(), format="svg")
     assert "$a^2$ minus &lt;b&gt;" in image.getvalue()
 
@@ -149,20 +135,16 @@ def test_exports(tmp_path):
         width="single",
     )
     write_results(run_study(study), tmp_path)
-    assert len(documents := list(tmp_path.glob("figures/*.pdf"))) == 5
+    documents = list(tmp_path.glob("figures/*.pdf"))
+    assert len(documents) == 5
     for path in documents:
         (page,) = PdfReader(path).pages
-        assert (
-            float(page.mediabox.width) / 72 * 25.4 == pytest.approx(89, abs=0.01)
-            and path.stat().st_size < 500_000
-        )
+        assert float(page.mediabox.width) / 72 * 25.4 == pytest.approx(89, abs=0.01) and path.stat().st_size < 500_000
         assert "years" in page.extract_text()
         for font in page["/Resources"]["/Font"].values():
             assert "/FontFile2" in font["/DescendantFonts"][0]["/FontDescriptor"]
         for suffix in (".png", ".tiff"):
             with Image.open(path.with_suffix(suffix)) as image:
                 assert image.info["dpi"][0] == pytest.approx(300, abs=0.1) and image.width == 1051
-        assert (
-            "<text" in path.with_suffix(".svg").read_text() and "n = " in path.with_suffix(".txt").read_text()
-        )
+        assert "<text" in path.with_suffix(".svg").read_text() and "n = " in path.with_suffix(".txt").read_text()
         assert len(pd.read_csv(path.with_suffix(".csv")))

@@ -14,20 +14,11 @@ from bacalc_bench.data.imputation import IMPUTERS, median
 
 def with_gaps(rows, decimals=8):
     random = np.random.default_rng(rows)
-    x = np.round(random.standard_normal((rows, 4)) + random.standard_normal((rows, 1)), decimals) * [
-        1,
-        10,
-        100,
-        0.1,
-    ]
+    x = np.round(random.standard_normal((rows, 4)) + random.standard_normal((rows, 1)), decimals) * [1, 10, 100, 0.1]
     return np.where(random.random(x.shape) < [0.05, 0.1, 0.15, 0.2], np.nan, x)
 
 
-@given(
-    st.lists(st.floats(-1e6, 1e6) | st.just(np.nan), min_size=1).filter(
-        lambda values: not np.isnan(values).all()
-    )
-)
+@given(st.lists(st.floats(-1e6, 1e6) | st.just(np.nan), min_size=1).filter(lambda values: not np.isnan(values).all()))
 def test_median(values):
     assert median(np.array(values)) == np.nanmedian(values)
 
@@ -57,11 +48,7 @@ def test_an_imputer_is_frozen_and_blind_to_units_and_order(kind):
     filled = IMPUTERS[kind](x).fill(x)
     same(filled[~np.isnan(x)], x[~np.isnan(x)], 0)
     same(IMPUTERS[kind](x).fill(x[5:12]), filled[5:12])
-    same(
-        IMPUTERS[kind]((x * factors)[::-1, ::-1]).fill((x * factors)[:, ::-1])[:, ::-1] / factors,
-        filled,
-        1e-7,
-    )
+    same(IMPUTERS[kind]((x * factors)[::-1, ::-1]).fill((x * factors)[:, ::-1])[:, ::-1] / factors, filled, 1e-7)
 
 
 def test_who_lacks_over_a_quarter_is_neither_fitted_nor_scored(demo):
@@ -69,14 +56,11 @@ def test_who_lacks_over_a_quarter_is_neither_fitted_nor_scored(demo):
     model = get_method("kdm", markers=PANEL, impute="median").fit(demo)
     assert set(model.details(demo)["note"][:100]) == {"no score: too many markers are missing"}
     same(
-        model.predict(demo)[100:],
-        get_method("kdm", markers=PANEL, impute="median").fit(demo[100:]).predict(demo[100:]),
+        model.predict(demo)[100:], get_method("kdm", markers=PANEL, impute="median").fit(demo[100:]).predict(demo[100:])
     )
 
 
 def test_each_group_is_imputed_and_fitted_by_itself(demo):
     together = get_method("kdm", markers=PANEL, impute="median", by="sex").fit(demo).predict(demo)
     for _, group in demo.groupby("sex"):
-        same(
-            together[group.index], get_method("kdm", markers=PANEL, impute="median").fit(group).predict(group)
-        )
+        same(together[group.index], get_method("kdm", markers=PANEL, impute="median").fit(group).predict(group))

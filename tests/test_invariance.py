@@ -16,9 +16,7 @@ def case(request):
     options = {"trees": 25, "folds": 2, "sex": "sex"} if request.param == "ppa" else {}
 
     def fitted(people, **changes):
-        return get_method(request.param, **{"markers": PANEL, "impute": "median", **options, **changes}).fit(
-            people
-        )
+        return get_method(request.param, **{"markers": PANEL, "impute": "median", **options, **changes}).fit(people)
 
     people = load_cohort("demo")
     return fitted, people, fitted(people).details(people).drop(columns="note")

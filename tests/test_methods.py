@@ -53,10 +53,7 @@ def test_hd_is_the_mahalanobis_distance_over_its_sd(demo):
     expected = [distance / distance.std(ddof=1), np.log(distance) / np.log(distance).std(ddof=1)]
     for reference in ("20-30", (20, 30), young):
         same(
-            get_method("hd", markers=PANEL, reference=reference)
-            .fit(people)
-            .details(people)[["score", "log"]]
-            .T,
+            get_method("hd", markers=PANEL, reference=reference).fit(people).details(people)[["score", "log"]].T,
             expected,
         )
     with pytest.raises(InputError, match="--reference"):
@@ -68,8 +65,9 @@ def test_hd_is_the_mahalanobis_distance_over_its_sd(demo):
 def test_gompertz_reaches_a_likelihood_no_lower_than_rs(r, demo):
     people = demo.dropna()[["sbp", "bun", "age", "time", "death"]]
     found = r(
-        """function(d) { library(survival); 
-        fit <- function(...) with(flexsurv::flexsurvreg(Surv(time, death) ~ sbp + bun + age, data = d, dist = "gompertz", ...), c(loglik, coefficients[3:5]))
+        """function(d) { library(survival);
+        fit <- function(...) with(flexsurv::flexsurvreg(Surv(time, death) ~ sbp + bun + age, data = d,
+                                                        dist = "gompertz", ...), c(loglik, coefficients[3:5]))
         unname(c(fit(), fit(control = list(reltol = 1e-15, maxit = 1000)))) }""",
         people,
     )
@@ -86,11 +84,7 @@ def test_whole_weights_act_as_repeated_rows(demo, name):
     # With the divisor n, nothing depends on the number of rows.
     options = {"markers": PANEL} | ({"sd_divisor": "n"} if name == "kdm" else {})
     weighted = get_method(name, weights="w", **options).fit(people).predict(people)
-    same(
-        weighted,
-        get_method(name, **options).fit(people.loc[people.index.repeat(people["w"])]).predict(people),
-        1e-7,
-    )
+    same(weighted, get_method(name, **options).fit(people.loc[people.index.repeat(people["w"])]).predict(people), 1e-7)
     assert (weighted - get_method(name, **options).fit(people).predict(people)).abs().max() > 0.1
 
 
@@ -134,9 +128,7 @@ def test_unit_slips_are_refused(changes, message):
 
 
 def test_one_implausible_row_among_many_gets_no_score():
-    table = get_method("phenoage-levine", units=CRP_IN_MG_DL).details(
-        pd.DataFrame([P, P, P | {"albumin": 4.5}])
-    )
+    table = get_method("phenoage-levine", units=CRP_IN_MG_DL).details(pd.DataFrame([P, P, P | {"albumin": 4.5}]))
     assert table["score"].isna().tolist() == [False, False, True] and "albumin" in table["note"].iloc[2]
 
 
@@ -150,20 +142,7 @@ def test_a_person_on_every_line_keeps_their_age_with_a_marker_blank(demo):
 
 def test_incomplete_training_rows_do_not_inflate_s2_ba(real):
     women = real("nhanes3").query("gender == 2 and 30 <= age <= 75 and pregnant == 0")
-    markers = [
-        "albumin",
-        "alp",
-        "lncrp",
-        "totchol",
-        "lncreat",
-        "hba1c",
-        "sbp",
-        "bun",
-        "uap",
-        "lymph",
-        "mcv",
-        "wbc",
-    ]
+    markers = ["albumin", "alp", "lncrp", "totchol", "lncreat", "hba1c", "sbp", "bun", "uap", "lymph", "mcv", "wbc"]
     ours, complete, bioage = (
         get_method(name, markers=markers).fit(rows).fits_["All"].s2_ba
         for name, rows in (("kdm", women), ("kdm", women.dropna(subset=markers)), ("kdm-bioage", women))
@@ -177,9 +156,7 @@ def test_bell_shaped_ages_turn_to_their_observed_variance(data_file):
     with pytest.warns(BacalcWarning, match="observed variance"):
         scores = get_method("kdm", markers=PBC).fit(people).predict(people)
     assert (round(scores.min()), round(scores.max())) == (20, 93)
-    assert get_method("kdm-bioage", markers=PBC).fit(people).fits_["All"].s2_ba == pytest.approx(
-        -250.9, abs=0.05
-    )
+    assert get_method("kdm-bioage", markers=PBC).fit(people).fits_["All"].s2_ba == pytest.approx(-250.9, abs=0.05)
 
 
 def test_each_rule_for_a_negative_s2_ba():
@@ -191,19 +168,14 @@ def test_each_rule_for_a_negative_s2_ba():
         assert get_method("kdm", **options).fit(people).fits_["All"].s2_ba > 0
     noise = np.random.default_rng(0).normal(0, 30, len(people))
     with pytest.raises(InputError, match="even with the observed variance"):
-        get_method("kdm", markers=["a", "b"]).fit(
-            people.assign(a=people["age"] + noise, b=people["age"] - noise)
-        )
+        get_method("kdm", markers=["a", "b"]).fit(people.assign(a=people["age"] + noise, b=people["age"] - noise))
 
 
 @pytest.mark.parametrize(
     ("name", "change", "message"),
     [
         *((name, {"x": 3.0}, "x.*(same for everyone|constant)") for name in ("kdm", "hd", "phenoage")),
-        *(
-            (name, {"x": lambda d: d["sbp"]}, "sbp, x are constant or determine")
-            for name in ("hd", "phenoage")
-        ),
+        *((name, {"x": lambda d: d["sbp"]}, "sbp, x are constant or determine") for name in ("hd", "phenoage")),
         ("kdm", {"x": lambda d: 2 * d["age"]}, "'x' is an exact function of age"),
         ("kdm", {"x": np.nan}, "Nobody.*x"),
         ("kdm", {"x": lambda d: d["bun"], "age": lambda d: d["age"] * 12}, "not an age in years"),
@@ -216,23 +188,19 @@ def test_degenerate_markers_are_named(demo, name, change, message):
 
 def test_pca_gives_a_constant_marker_no_weight(demo):
     with pytest.warns(BacalcWarning, match="'x'"):
-        scores = (
-            get_method("pca-dubina", markers=[*PANEL, "x"])
-            .fit(demo.assign(x=3.0))
-            .predict(demo.assign(x=3.0))
-        )
+        scores = get_method("pca-dubina", markers=[*PANEL, "x"]).fit(demo.assign(x=3.0)).predict(demo.assign(x=3.0))
     same(scores, get_method("pca-dubina", markers=PANEL).fit(demo).predict(demo))
 
 
 @pytest.mark.parametrize("name", ["kdm", "pca-dubina", "hd", "phenoage"])
 def test_fewer_rows_than_markers(demo, name):
-    with pytest.raises(InputError, match="at least 10 people.*sbp, bun"):
+    with pytest.raises(InputError, match=r"at least 10 people.*sbp, bun"):
         get_method(name, markers=PANEL).fit(demo.head(6))
 
 
 def test_a_small_group_gets_no_score_and_the_reason(demo):
     people = demo.assign(site=["tiny"] * 4 + ["big"] * 1995 + [None])
-    with pytest.warns(BacalcWarning, match="fewer than 10.*tiny"):
+    with pytest.warns(BacalcWarning, match=r"fewer than 10.*tiny"):
         table = get_method("kdm", markers=PANEL, by="site").fit(people).details(people)
     assert table["note"].iloc[[0, -1]].str.contains("group").all() and table["score"].notna().sum() > 1990
 
@@ -246,3 +214,11 @@ def test_scikit_learn_can_use_a_method(demo):
         clone(model).predict(demo)
     with pytest.raises(InputError, match="r_char must be one of absolute, signed, not 'x'"):
         model.set_params(r_char="x").fit(demo)
+
+
+def test_a_lone_person_finds_their_group_however_it_is_coded(demo):
+    people = demo.assign(sex=demo["sex"] - 1, site=np.where(demo["sex"] == 1, "North", "South"))
+    person = people[people["sex"] == 1].head(1)
+    for column, alone in (("sex", person), ("site", person.assign(site="SOUTH"))):
+        model = get_method("kdm", markers=PANEL, by=column).fit(people)
+        same(model.predict(alone), model.predict(people)[person.index])

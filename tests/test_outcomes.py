@@ -42,9 +42,7 @@ def survey():
 
 
 def cox(d, design=None):
-    return fit_cox(
-        {"x": d.x.to_numpy(), "age": d.age.to_numpy()}, d.time.to_numpy(), d.event.to_numpy(), design
-    )
+    return fit_cox({"x": d.x.to_numpy(), "age": d.age.to_numpy()}, d.time.to_numpy(), d.event.to_numpy(), design)
 
 
 def test_therneaus_validation_data():
@@ -98,8 +96,11 @@ def test_against_coxph(r, survey):
 def test_against_the_survey_package(r, survey):
     found = r(
         f"""function(d) {{ library(survival); s <- subset({DESIGN}, domain)
-        m <- survey::svycoxph(Surv(time, event) ~ x + age, s); l <- survey::svyglm(time ~ x + age, s); early <- survey::svymean(~I(1 * (time > 0 | event == 0)), s)
-        list(cox = cbind(coef(m), survey::SE(m)), linear = c(summary(l)$coefficients["x", c(1, 2, 4)], confint(l)["x", ]), early = c(coef(early), survey::SE(early))) }}""",
+        m <- survey::svycoxph(Surv(time, event) ~ x + age, s); l <- survey::svyglm(time ~ x + age, s)
+        early <- survey::svymean(~I(1 * (time > 0 | event == 0)), s)
+        list(cox = cbind(coef(m), survey::SE(m)),
+             linear = c(summary(l)$coefficients["x", c(1, 2, 4)], confint(l)["x", ]),
+             early = c(coef(early), survey::SE(early))) }}""",
         survey,
     )
     rows = survey.domain.to_numpy()
@@ -122,13 +123,8 @@ def test_against_the_survey_package(r, survey):
         rtol=1e-7,
     )
     # Nobody is censored before time 0, so there Kaplan-Meier is a plain weighted share.
-    _, alive, low, _, _ = kaplan_meier(
-        people.months[rows], people.event[rows], np.zeros(1), design.take(rows)
-    ).iloc[0]
-    same(
-        [alive, np.log(np.log(low) / np.log(alive)) * -np.log(alive) * alive / 1.959963984540054],
-        found["early"],
-    )
+    _, alive, low, _, _ = kaplan_meier(people.months[rows], people.event[rows], np.zeros(1), design.take(rows)).iloc[0]
+    same([alive, np.log(np.log(low) / np.log(alive)) * -np.log(alive) * alive / 1.959963984540054], found["early"])
 
 
 def test_the_survey_weighted_check_on_nhanes(real):
@@ -154,26 +150,21 @@ def test_the_survey_weighted_check_on_nhanes(real):
 def test_concordance_and_its_paired_error_against_r(r, survey, weighted):
     survey = survey.assign(w=survey.w if weighted else 1.0)
     found = r(
-        "function(d) { k <- survival::concordance(survival::Surv(time, event) ~ x + age, d, weights = w, reverse = TRUE); list(k$concordance, k$var) }",
+        "function(d) { k <- survival::concordance(survival::Surv(time, event) ~ x + age, d, weights = w,"
+        " reverse = TRUE); list(k$concordance, k$var) }",
         survey,
     )
     first, second = (
-        concordance(
-            survey[name].to_numpy(), survey.time.to_numpy(), survey.event.to_numpy(), survey.w.to_numpy()
-        )
+        concordance(survey[name].to_numpy(), survey.time.to_numpy(), survey.event.to_numpy(), survey.w.to_numpy())
         for name in ("x", "age")
     )
     same([first.value, second.value], found[0])
-    same(
-        standard_error((first - second).influence, None) ** 2, floats(1, -1) @ found[1] @ floats(1, -1), 1e-12
-    )
+    same(standard_error((first - second).influence, None) ** 2, floats(1, -1) @ found[1] @ floats(1, -1), 1e-12)
 
 
 @given(
     st.lists(
-        st.tuples(st.integers(0, 5), st.integers(0, 12), st.booleans(), st.integers(1, 3)),
-        min_size=2,
-        max_size=40,
+        st.tuples(st.integers(0, 5), st.integers(0, 12), st.booleans(), st.integers(1, 3)), min_size=2, max_size=40
     )
 )
 def test_concordance_against_every_pair(rows):
@@ -213,10 +204,7 @@ def test_linear_associations_against_scipy(survey):
 def test_rubins_rules_against_mice(r, size):
     estimates, variances = floats([0.21, 0.25, 0.19, 0.3, 0.22], [0.003, 0.004, 0.0035, 0.003, 0.005])
     found = r(
-        "function(q, u, n) with(mice::pool.scalar(q, u, n), c(qbar, sqrt(t), df, fmi))",
-        estimates,
-        variances,
-        size,
+        "function(q, u, n) with(mice::pool.scalar(q, u, n), c(qbar, sqrt(t), df, fmi))", estimates, variances, size
     )
     pooled = rubin(estimates, variances, size - 1)
     same([pooled[key] for key in ("estimate", "se", "df", "missing_information")], found)
@@ -225,9 +213,7 @@ def test_rubins_rules_against_mice(r, size):
 @pytest.fixture
 def people(survey):
     age = survey.age.to_numpy()
-    return People(
-        age, {"age": age}, survey.time.to_numpy(), survey.event.to_numpy(), subgroups={"old": age > 50}
-    )
+    return People(age, {"age": age}, survey.time.to_numpy(), survey.event.to_numpy(), subgroups={"old": age > 50})
 
 
 def test_quartiles_are_of_the_residual_from_age(people):

@@ -38,11 +38,7 @@ def test_the_objective_by_hand():
 
 def test_thin_ages_borrow_from_both_sides():
     windows = age_windows(np.repeat([40, 41, 42, 43, 50], [5, 10, 5, 30, 1]))
-    assert [list(np.flatnonzero(windows[age])[[0, -1]]) for age in (43, 41, 50)] == [
-        [43, 43],
-        [40, 42],
-        [43, 57],
-    ]
+    assert [list(np.flatnonzero(windows[age])[[0, -1]]) for age in (43, 41, 50)] == [[43, 43], [40, 42], [43, 57]]
 
 
 @pytest.mark.parametrize("depth", [1, 6, 12])
@@ -102,25 +98,19 @@ def test_the_baseline_is_out_of_sample(ml, people):
 
 def test_the_balanced_objective_steepens_the_slope(model, people):
     plain, new = get_method("ppa", **SMALL, balanced=False).fit(people[:3000]), people[3000:].dropna()
-    assert (
-        np.polyfit(new["age"], model.predict(new), 1)[0]
-        > np.polyfit(new["age"], plain.predict(new), 1)[0] + 0.02
-    )
+    assert np.polyfit(new["age"], model.predict(new), 1)[0] > np.polyfit(new["age"], plain.predict(new), 1)[0] + 0.02
 
 
 def test_the_same_seed_gives_the_same_scores(model, people):
     with workers(1):
-        again, other = (
-            get_method("ppa", **SMALL, seed=seed).fit(people[:3000]).predict(people) for seed in (0, 1)
-        )
+        again, other = (get_method("ppa", **SMALL, seed=seed).fit(people[:3000]).predict(people) for seed in (0, 1))
     assert again.equals(model.predict(people)) and not other.equals(again)
 
 
 def test_a_saved_model_holds_nothing_for_each_row(model):
     saved = model.fits_["All"].saved()
     assert (
-        set(saved) == {"order", "sexes", "baseline", "signs", "cuts", "boosters"}
-        and max(map(len, saved["cuts"])) < 64
+        set(saved) == {"order", "sexes", "baseline", "signs", "cuts", "boosters"} and max(map(len, saved["cuts"])) < 64
     )
 
 
@@ -133,11 +123,7 @@ def test_ward_against_scipy(ml, width):
     values = np.random.default_rng(0).standard_normal((1200, width)) * np.linspace(3, 1, width)
     values[50:60] = values[0]
     ours = ward_clusters(values)
-    assert (
-        len(set(zip(ours, fcluster(linkage(values, "ward"), 10, "maxclust"), strict=True)))
-        == len(set(ours))
-        == 10
-    )
+    assert len(set(zip(ours, fcluster(linkage(values, "ward"), 10, "maxclust"), strict=True))) == len(set(ours)) == 10
 
 
 def test_signatures_and_thresholds(ml):
@@ -145,17 +131,15 @@ def test_signatures_and_thresholds(ml):
     from bacalc_bench.explain.profiles import signatures
 
     labels, noise = np.repeat([1, 2], 2000), np.random.default_rng(0).standard_normal(4000)
-    table = signatures(
-        pd.DataFrame({"apart": labels * 100 + noise, "slight": noise + 0.2 * labels}), labels
-    ).set_index("variable")
+    table = signatures(pd.DataFrame({"apart": labels * 100 + noise, "slight": noise + 0.2 * labels}), labels).set_index(
+        "variable"
+    )
     assert (
         table.loc["apart", "effect_r"] == pytest.approx(3**0.5 / 2, abs=1e-3)
         and table.loc["slight", "p_adjusted"] < 0.05
     )
     assert list(table["distinguishes"]) == [True, False]
-    same(
-        zero_crossings(pd.DataFrame([[0.1, -3, -1, 3], [1, 1, 1, 1]], [40, 50], [4, 5, 6, 7])), [6.25, np.nan]
-    )
+    same(zero_crossings(pd.DataFrame([[0.1, -3, -1, 3], [1, 1, 1, 1]], [40, 50], [4, 5, 6, 7])), [6.25, np.nan])
 
 
 def test_an_interrupted_search_resumes_on_the_same_course(ml, people, tmp_path):
@@ -164,10 +148,7 @@ def test_an_interrupted_search_resumes_on_the_same_course(ml, people, tmp_path):
     x = people[PANEL].fillna(0).to_numpy()[:300]
     inputs = Inputs(x, x, people["age"].to_numpy()[:300])
     tune("Decision tree", inputs, 5, 0, tmp_path / "journal")
-    resumed, whole = (
-        tune("Decision tree", inputs, 14, 0, tmp_path / "journal"),
-        tune("Decision tree", inputs, 14, 0),
-    )
+    resumed, whole = (tune("Decision tree", inputs, 14, 0, tmp_path / "journal"), tune("Decision tree", inputs, 14, 0))
     assert (resumed.number, resumed.params, resumed.value) == (whole.number, whole.params, whole.value)
 
 

@@ -12,10 +12,7 @@ import r_bridge
 
 def test_doubles_cross_bit_for_bit(r):
     values = np.concatenate(
-        [
-            np.random.default_rng(0).standard_normal(1000),
-            [0.1, -0.0, 5e-324, 1.7976931348623157e308, np.inf, np.nan],
-        ]
+        [np.random.default_rng(0).standard_normal(1000), [0.1, -0.0, 5e-324, 1.7976931348623157e308, np.inf, np.nan]]
     )
     assert r("function(x) x", values).tobytes() == values.tobytes()
     assert r("function(x) identical(x, 0.1 + 0.2)", 0.1 + 0.2)[0]
@@ -25,24 +22,14 @@ def test_na_of_every_type_stays_missing(r):
     back = r(
         'function() data.frame(i = c(1L, NA), l = c(NA, TRUE), d = c(NA, 2.5), s = c("NA", NA), f = factor(c(NA, "b")))'
     )
-    assert back.isna().to_numpy().tolist() == [
-        [False, True, True, False, True],
-        [True, False, False, True, False],
-    ]
+    assert back.isna().to_numpy().tolist() == [[False, True, True, False, True], [True, False, False, True, False]]
     assert list(r("function(x) unname(colSums(is.na(x)))", back)) == [1] * 5
-    assert list(r("function(x) unname(sapply(x, typeof))", back))[:4] == [
-        "integer",
-        "logical",
-        "double",
-        "character",
-    ]
+    assert list(r("function(x) unname(sapply(x, typeof))", back))[:4] == ["integer", "logical", "double", "character"]
 
 
 def test_names_and_text_are_data_not_code(r):
     frame = pd.DataFrame({"Age": [1.0], "alk phos (U/L)": [2.0], "年齢": [3.0], 'a"); stop("x': ["é`$(x)"]})
-    pd.testing.assert_frame_equal(
-        r("function(x) x", frame), frame, check_dtype=False, check_column_type=False
-    )
+    pd.testing.assert_frame_equal(r("function(x) x", frame), frame, check_dtype=False, check_column_type=False)
 
 
 def test_matrices_lists_and_empty_vectors(r):

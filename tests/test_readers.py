@@ -37,6 +37,9 @@ SPELLINGS = {
     "empty rows": (CLEAN.replace("\n08", "\n\n,,,,\n08") + "\n\n").encode(),
     "trailing separators": CLEAN.replace("\n", ",\n").encode(),
     "footnote": f"{CLEAN}Source: the clinic\n".encode(),
+    "closing totals": f"{CLEAN}\nMean,60.5,,448.8,0.8\nTotal,181.5,,1346.5,1.625\n".encode(),
+    "a row of dashes": f"{HEADER}\n-,-,,-,-\n{BODY}".encode(),
+    "full-width characters": CLEAN.replace("(", "（").replace(")", "）").replace("61.5", "６１．５").encode(),
     "repeated header": CLEAN.replace("x9", f"{HEADER}\nx9").encode(),
     "units in a second row": f"id,age,sex,Creatinine,crp\n,,,µmol/L,\n{BODY}".encode(),
     "sex as 1 and 2": CLEAN.replace(",M,", ",1,").replace(",F,", ",2,").encode(),
@@ -155,10 +158,7 @@ def test_detection_limits(tmp_path, rule, value):
 def test_options_settle_what_a_file_leaves_open(tmp_path):
     path = saved(tmp_path, "age;x\n50;1,234\n51;-999,0\n52;unknown\n")
     same(read_data(path, decimal=",", missing=("-999", "Unknown"))["x"], [1.234, np.nan, np.nan])
-    assert list(read_data(saved(tmp_path, "年齢,x\n50,1\n".encode("cp932")), encoding="cp932")) == [
-        "年齢",
-        "x",
-    ]
+    assert list(read_data(saved(tmp_path, "年齢,x\n50,1\n".encode("cp932")), encoding="cp932")) == ["年齢", "x"]
 
 
 def test_several_sheets_need_a_choice(tmp_path):
@@ -191,16 +191,13 @@ def test_limits(tmp_path, monkeypatch, limit, message):
 @given(st.lists(st.floats(allow_infinity=False), min_size=1, max_size=30))
 def test_written_numbers_come_back_exactly(tmp_path_factory, values):
     write_csv(
-        pd.DataFrame({"row": range(len(values)), "x": values}),
-        path := tmp_path_factory.mktemp("round") / "x.csv",
+        pd.DataFrame({"row": range(len(values)), "x": values}), path := tmp_path_factory.mktemp("round") / "x.csv"
     )
     np.testing.assert_array_equal(read_data(path)["x"], values)
 
 
 def test_text_that_a_spreadsheet_would_run_stays_text(tmp_path):
-    write_csv(
-        pd.DataFrame({"=id": ["=1+1", "@a", "-5", "+cmd|x", "a,b"], "x": -1.5}), path := tmp_path / "out.csv"
-    )
+    write_csv(pd.DataFrame({"=id": ["=1+1", "@a", "-5", "+cmd|x", "a,b"], "x": -1.5}), path := tmp_path / "out.csv")
     table = pd.read_csv(path)
     assert list(table) == ["'=id", "x"] and (table["x"] == -1.5).all()
     assert list(table["'=id"]) == ["'=1+1", "'@a", "-5", "'+cmd|x", "a,b"]
@@ -223,9 +220,7 @@ def test_headers(header, name, unit):
 
 def test_the_catalogue_is_consistent():
     for marker in catalogue().values():
-        assert all(
-            parse_header(name).marker is marker for name in (marker.name, marker.label, *marker.aliases)
-        )
+        assert all(parse_header(name).marker is marker for name in (marker.name, marker.label, *marker.aliases))
         assert all(known_unit(unit) == unit for unit in marker.conversions)
         assert marker.typical is None or marker.evident_unit(marker.typical) == marker.unit
     assert catalogue()["hba1c"].convert(48.0, "mmol/mol", "%") == pytest.approx(6.5, abs=0.05)

@@ -13,9 +13,7 @@ STORED = Path(__file__).with_name("stored")
 @pytest.fixture
 def saved(demo, tmp_path):
     demo.attrs["units"] = {}
-    get_method("kdm", markers=[*PANEL, "crp"], impute="median").fit(demo).save(
-        path := tmp_path / "model.json"
-    )
+    get_method("kdm", markers=[*PANEL, "crp"], impute="median").fit(demo).save(path := tmp_path / "model.json")
     return path
 
 
@@ -30,7 +28,7 @@ def test_declared_units_are_converted_and_slips_refused(saved, demo):
     model, in_si = load_model(saved), demo.assign(albumin=demo["albumin"] * 10)
     same(model.predict(in_si.rename(columns={"albumin": "Albumin (g/L)"})), model.predict(demo))
     for people in (in_si, in_si.head(1)):
-        with pytest.raises(InputError, match="'albumin'.*likely in g/L"):
+        with pytest.raises(InputError, match=r"'albumin'.*likely in g/L"):
             model.predict(people)
     with pytest.raises(InputError, match="never declared"):
         model.predict(demo.rename(columns={"crp": "CRP (mg/L)"}))
@@ -38,10 +36,8 @@ def test_declared_units_are_converted_and_slips_refused(saved, demo):
 
 def test_an_unknown_marker_far_from_its_training_range_is_refused(demo):
     people = demo.rename(columns={"sbp": "zeta"})
-    with pytest.raises(InputError, match="'zeta'.*outside the training range"):
-        get_method("kdm", markers=["zeta", "bun"]).fit(people).predict(
-            people.assign(zeta=people["zeta"] / 10)
-        )
+    with pytest.raises(InputError, match=r"'zeta'.*outside the training range"):
+        get_method("kdm", markers=["zeta", "bun"]).fit(people).predict(people.assign(zeta=people["zeta"] / 10))
 
 
 @pytest.mark.parametrize(
@@ -71,7 +67,5 @@ def test_models_of_format_1_still_score_the_same(request, demo, name):
     if name == "ppa":
         request.getfixturevalue("ml")
     same(
-        load_model(STORED / f"{name}.v1.json").predict(demo.head(20)),
-        pd.read_csv(STORED / "scores.v1.csv")[name],
-        1e-6,
+        load_model(STORED / f"{name}.v1.json").predict(demo.head(20)), pd.read_csv(STORED / "scores.v1.csv")[name], 1e-6
     )

@@ -8,16 +8,7 @@ import pandas as pd
 import pytest
 from support import PANEL, same
 
-from bacalc_bench import (
-    InputError,
-    Scenario,
-    Study,
-    get_method,
-    load_study,
-    run_study,
-    simulate_cohort,
-    write_results,
-)
+from bacalc_bench import InputError, Scenario, Study, get_method, load_study, run_study, simulate_cohort, write_results
 from bacalc_bench.analyses import leaderboard
 from bacalc_bench.report import outputs
 from bacalc_bench.report.bacalc_files import bacalc_files, equations_text
@@ -48,10 +39,7 @@ def test_the_demo_report(written):
     assert results.tables["methods"]["matrix_sha256"].unique().item() in page
     assert not re.search(r'(src|href)="(?!data:|#)|<script', page)
     assert (
-        page.count("<img")
-        == len(re.findall(r'alt="[^"]{20,}"', page))
-        == len(list(folder.glob("figures/*.svg")))
-        >= 9
+        page.count("<img") == len(re.findall(r'alt="[^"]{20,}"', page)) == len(list(folder.glob("figures/*.svg"))) >= 9
     )
     assert "Klemera and Doubal, 2006" in page and "Levine" not in page
 
@@ -72,9 +60,7 @@ def test_results_json_holds_every_table_unrounded(written):
 
 def test_the_written_equations_give_the_scores_back(demo):
     results = run_study(
-        Study(
-            data=["demo"], methods=["pca-dubina", "kdm", "phenoage", "phenoage-levine"], by="sex", analyses=[]
-        )
+        Study(data=["demo"], methods=["pca-dubina", "kdm", "phenoage", "phenoage-levine"], by="sex", analyses=[])
     )
     files, others = (
         bacalc_files(results),
@@ -116,17 +102,11 @@ def test_users_text_stays_text(cli, demo):
     names = {"sbp": "<script>alert(1)</script>", "bun": "$x^2$ 100%", "hba1c": "=cmd|年齢"}
     demo.head(300).rename(columns=names).assign(id="=1+1", site="<b>A</b>").to_csv("<i>.csv", index=False)
     assert (
-        cli(
-            "run", "<i>.csv", "--markers", ",".join(names.values()), "--subgroups", "site", "--out", "out"
-        ).status
-        == 0
+        cli("run", "<i>.csv", "--markers", ",".join(names.values()), "--subgroups", "site", "--out", "out").status == 0
     )
     page = Path("out/report.html").read_text()
     assert "&lt;script&gt;alert(1)" in page and not re.search("<script|<i>|<b>A", page)
-    assert (
-        pd.read_csv("out/scores.csv")["id"][0] == "'=1+1"
-        and "'=cmd" in Path("out/pca_loadings.csv").read_text()
-    )
+    assert pd.read_csv("out/scores.csv")["id"][0] == "'=1+1" and "'=cmd" in Path("out/pca_loadings.csv").read_text()
     assert r"\$x\textasciicircum{}2\$ 100\%" in Path("out/tables/missingness.tex").read_text()
 
 
@@ -165,16 +145,13 @@ def test_rows_outside_the_conditions_keep_their_place(demo):
     ).scores
     chosen = demo[demo["age"].between(30, 60) & (demo["sex"] == 2)]
     same(
-        scores["kdm"],
-        get_method("kdm", markers=PANEL, impute="median").fit(chosen).predict(chosen).reindex(demo.index),
+        scores["kdm"], get_method("kdm", markers=PANEL, impute="median").fit(chosen).predict(chosen).reindex(demo.index)
     )
 
 
 def test_with_no_events_the_rest_of_the_report_appears(cli, demo):
     demo.head(200).assign(death=0).to_csv("people.csv", index=False)
-    done = cli(
-        "run", "people.csv", "--time", "time", "--time-unit", "months", "--event", "death", "--out", "out"
-    )
+    done = cli("run", "people.csv", "--time", "time", "--time-unit", "months", "--event", "death", "--out", "out")
     assert (
         done.status == 0
         and "Survival was not analysed" in done.err
@@ -188,16 +165,17 @@ def test_with_no_events_the_rest_of_the_report_appears(cli, demo):
         ("flchain", "--markers kappa,lambda,creatinine --max-missing 0.4 --time futime --event death", 2169),
         (
             "pbc",
-            "--markers bili,albumin,alk.phos,ast,platelet,protime,chol --max-missing 1 --time time --event status --event-value 2",
+            (
+                "--markers bili,albumin,alk.phos,ast,platelet,protime,chol --max-missing 1 --time time"
+                " --event status --event-value 2"
+            ),
             161,
         ),
         ("heart_failure", "--time time --event DEATH_EVENT --adjust smoking", 96),
     ],
 )
 def test_full_reports_on_clinical_cohorts(cli, data_file, name, options, deaths):
-    done = cli(
-        "run", data_file(f"cohorts/{name}.csv"), *options.split(), "--time-unit", "days", "--out", "out"
-    )
+    done = cli("run", data_file(f"cohorts/{name}.csv"), *options.split(), "--time-unit", "days", "--out", "out")
     assert done.status == 0, done.err
     ratios = pd.read_csv("out/tables/hazard_ratios.csv")
     assert set(ratios["deaths"]) == {deaths} and set(ratios["method"]) == {"pca-dubina", "kdm"}
@@ -210,9 +188,7 @@ def noise_study(tmp_path, seed, **keys):
     people.assign(**{f"noise{n}": random.standard_normal(400) for n in range(12)}).to_csv(
         path := tmp_path / "noise.csv"
     )
-    return Study(
-        data=[path], markers=[f"noise{n}" for n in range(12)], methods=["phenoage"], **FOLLOW_UP, **keys
-    )
+    return Study(data=[path], markers=[f"noise{n}" for n in range(12)], methods=["phenoage"], **FOLLOW_UP, **keys)
 
 
 def test_phenoage_of_noise_predicts_nothing(tmp_path):
@@ -234,24 +210,16 @@ def test_the_leaderboard_never_judges_on_training_rows(monkeypatch):
     def watched(model, sample, rows, training, judged, matrices):
         values = train_and_score(model, sample, rows, training, judged, matrices)
         assert not (rows & judged).any()
-        same(
-            model.imputation_.fillers["All"].values, np.nanmedian(sample.x[rows & (sample.gaps <= 3)], axis=0)
-        )
+        same(model.imputation_.fillers["All"].values, np.nanmedian(sample.x[rows & (sample.gaps <= 3)], axis=0))
         seen.append(judged)
         return values
 
     monkeypatch.setattr(leaderboard, "_train_and_score", watched)
-    study = Study(
-        data=["demo"], methods=["hd", "kdm", "phenoage"], analyses=["leaderboard"], period=("id", 1000)
-    )
+    study = Study(data=["demo"], methods=["hd", "kdm", "phenoage"], analyses=["leaderboard"], period=("id", 1000))
     table = run_study(study).tables["leaderboard"]
     assert len(seen) == 3 * 6 and (np.sum(seen[:15], axis=0) == 3).all()
     for _, rows in table.groupby("scheme"):
-        assert (
-            rows["n"].nunique() == 1
-            and rows["gain"].is_monotonic_decreasing
-            and rows["method"].iloc[0] == "kdm"
-        )
+        assert rows["n"].nunique() == 1 and rows["gain"].is_monotonic_decreasing and rows["method"].iloc[0] == "kdm"
 
 
 def test_a_weighted_study_on_the_cdcs_files(real, tmp_path):

@@ -8,16 +8,7 @@ import pandas as pd
 import pytest
 from support import PANEL, optional
 
-from bacalc_bench import (
-    Scenario,
-    Study,
-    bootstrap,
-    get_method,
-    run_study,
-    simulate_cohort,
-    simulation_study,
-    workers,
-)
+from bacalc_bench import Scenario, Study, bootstrap, get_method, run_study, simulate_cohort, simulation_study, workers
 from bacalc_bench.data.synthetic import MARKERS
 from bacalc_bench.outcomes.design import Design
 from bacalc_bench.progress import listening
@@ -26,8 +17,7 @@ from bacalc_bench.progress import listening
 def test_kdms_intervals_cover_where_the_model_holds():
     table = simulation_study(methods=["kdm"], replicates=40, departures=False).table.set_index("method")
     assert (
-        0.93 < table.loc["kdm", "coverage"] < 0.97
-        and abs(table.loc["kdm", "bias"]) < 3 * table.loc["kdm", "bias_mcse"]
+        0.93 < table.loc["kdm", "coverage"] < 0.97 and abs(table.loc["kdm", "bias"]) < 3 * table.loc["kdm", "bias_mcse"]
     )
     assert table.loc["kdm", "rmse"] < table.loc["age alone", "rmse"] and table.loc["kdm", "breaks"] == ""
 
@@ -50,16 +40,9 @@ def test_bootstrap_intervals_cover_the_true_slopes():
 def test_resampling_psus_gives_the_designs_variance():
     random = np.random.default_rng(0)
     frame = pd.DataFrame(
-        {
-            "stratum": random.integers(0, 15, 900),
-            "psu": random.integers(1, 3, 900),
-            "w": random.uniform(1, 3, 900),
-        }
+        {"stratum": random.integers(0, 15, 900), "psu": random.integers(1, 3, 900), "w": random.uniform(1, 3, 900)}
     )
-    design, values = (
-        Design.read(frame, "w", "stratum", "psu"),
-        random.normal(frame["psu"]) * frame["w"].to_numpy(),
-    )
+    design, values = (Design.read(frame, "w", "stratum", "psu"), random.normal(frame["psu"]) * frame["w"].to_numpy())
     totals = [np.prod(design.resample(random), axis=0) @ values for _ in range(3000)]
     assert np.var(totals) == pytest.approx(design.covariance(values[None]).item(), rel=0.08)
 
@@ -68,10 +51,7 @@ def test_a_study_with_bootstrap_and_imputations(tmp_path):
     whole = simulate_cohort(Scenario(people=3000), 3)
     whole.to_csv(tmp_path / "whole.csv")
     whole.assign(
-        **{
-            name: whole[name].mask(np.random.default_rng(n).random(3000) < 0.3)
-            for n, name in enumerate(PANEL)
-        }
+        **{name: whole[name].mask(np.random.default_rng(n).random(3000) < 0.3) for n, name in enumerate(PANEL)}
     ).to_csv(tmp_path / "gaps.csv")
     study = Study(
         data=[tmp_path / "whole.csv"],
@@ -109,10 +89,7 @@ def test_a_study_with_bootstrap_and_imputations(tmp_path):
                 == pytest.approx(0.6, abs=0.05)
             ),
         ),
-        (
-            {"curvature": 1},
-            lambda d: np.polyfit(d["true_age"], d["sbp"], 2)[0] == pytest.approx(0.5 / 40, rel=0.15),
-        ),
+        ({"curvature": 1}, lambda d: np.polyfit(d["true_age"], d["sbp"], 2)[0] == pytest.approx(0.5 / 40, rel=0.15)),
         ({"missing": 0.2}, lambda d: d["sbp"].isna().mean() == pytest.approx(0.2, abs=0.03)),
         ({"missing": 0.2, "mechanism": "age"}, lambda d: d["age"][d["sbp"].isna()].mean() > 60),
         ({"missing": 0.2, "mechanism": "value"}, lambda d: d["totchol"].mean() < 195),
@@ -136,9 +113,7 @@ def test_simulate_reports_where_methods_break(cli):
 
 def resampled(people):
     return bootstrap(
-        [get_method(name, markers=PANEL, impute="median") for name in ("kdm", "pca-dubina")],
-        people,
-        resamples=200,
+        [get_method(name, markers=PANEL, impute="median") for name in ("kdm", "pca-dubina")], people, resamples=200
     )
 
 
@@ -147,9 +122,7 @@ def test_results_do_not_depend_on_the_number_of_workers():
     for jobs in (1, 3):
         with workers(jobs):
             found.append(resampled(people))
-    assert found[0].parameters.equals(found[1].parameters) and found[0].differences.equals(
-        found[1].differences
-    )
+    assert found[0].parameters.equals(found[1].parameters) and found[0].differences.equals(found[1].differences)
 
 
 def test_a_dask_cluster_gives_the_local_results_even_if_a_worker_is_killed():
@@ -157,11 +130,7 @@ def test_a_dask_cluster_gives_the_local_results_even_if_a_worker_is_killed():
     people = simulate_cohort(Scenario(people=12_000, missing=0.05))
     local, killed = resampled(people), []
     with distributed.LocalCluster(
-        n_workers=2,
-        threads_per_worker=1,
-        host="127.0.0.1",
-        dashboard_address=None,
-        worker_dashboard_address=None,
+        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None, worker_dashboard_address=None
     ) as cluster:
         victim = psutil.Process(cluster.workers[0].pid)
 

@@ -39,42 +39,86 @@ class Convention:
     slow: bool = False
 
 
-ACCELERATION = Convention(
-    "acceleration-for-age", "The column holds the acceleration, not the age.", "acceleration"
-)
-OUT_OF_ORDER = Convention(
-    "rows-out-of-order", "The values are right, but they stand in other people's rows.", "order"
-)
+ACCELERATION = Convention("acceleration-for-age", "The column holds the acceleration, not the age.", "acceleration")
+OUT_OF_ORDER = Convention("rows-out-of-order", "The values are right, but they stand in other people's rows.", "order")
 ROUNDING = Convention("rounding", "The values are rounded.", "rounding")
 OTHER_S2_BA = Convention("other-s2-ba", "Another S²_BA was used.", "option age_variance")
-REFITTED = Convention(
-    "trained-on-scored-data", "The method was trained on the scored people themselves.", "training"
-)
+REFITTED = Convention("trained-on-scored-data", "The method was trained on the scored people themselves.", "training")
 
 # Option, its value, id, and the cause in words.
 OPTIONS = [
-    ("r_char", "signed", "signed-r-char", "r_char is computed from signed correlations, as in BACalc, where it should use their absolute values."),
+    (
+        "r_char",
+        "signed",
+        "signed-r-char",
+        ("r_char is computed from signed correlations, as in BACalc, where it should use their absolute values."),
+    ),
     ("r_char", "absolute", "absolute-r-char", "r_char is computed from absolute correlations, not signed ones."),
     ("sd_divisor", "n", "residual-sd-divisor", "Each marker's residual SD has the divisor n, not n − 1."),
     ("sd_divisor", "n-1", "residual-sd-divisor", "Each marker's residual SD has the divisor n − 1, not n."),
-    ("missing_marker", "numerator", "missing-in-numerator-only", "A missing marker is left out of the numerator only, and more than two give no score, as in BioAge."),
+    (
+        "missing_marker",
+        "numerator",
+        "missing-in-numerator-only",
+        "A missing marker is left out of the numerator only, and more than two give no score, as in BioAge.",
+    ),
     ("missing_marker", "omit", "missing-in-both-sums", "A missing marker is left out of both sums."),
-    ("variance_rows", "all", "variance-from-all-rows", "Var(BA_E − age) comes from all rows, with BA_E scaled up for missing markers, as in BioAge."),
+    (
+        "variance_rows",
+        "all",
+        "variance-from-all-rows",
+        "Var(BA_E − age) comes from all rows, with BA_E scaled up for missing markers, as in BioAge.",
+    ),
     ("variance_rows", "complete", "variance-from-complete-rows", "Var(BA_E − age) comes from complete rows only."),
     ("age_variance", "none", "s2-ba-uncorrected", "The correction of S²_BA is left out: it is simply Var(BA_E − age)."),
-    ("age_variance", "observed", "observed-age-variance", "S²_BA is corrected with the observed variance of age, not range² / 12."),
+    (
+        "age_variance",
+        "observed",
+        "observed-age-variance",
+        "S²_BA is corrected with the observed variance of age, not range² / 12.",
+    ),
     ("age_variance", "range", "range-age-variance", "S²_BA is corrected with range² / 12 as the variance of age."),
     ("nonpositive", "keep", "negative-s2-ba-kept", "A negative S²_BA is used as it is, as in BioAge."),
-    ("nonpositive", "floor", "s2-ba-floor", "S²_BA is raised to a floor of 0.1, as in BACalc, so the score is almost age itself."),
-    ("nonpositive", "observed", "observed-age-variance", "A negative S²_BA is recomputed with the observed variance of age."),
-    ("s2_ba_on_new_data", "batch", "s2-ba-reestimated", "S²_BA is estimated anew from the scored people, as BioAge does unless told otherwise."),
+    (
+        "nonpositive",
+        "floor",
+        "s2-ba-floor",
+        "S²_BA is raised to a floor of 0.1, as in BACalc, so the score is almost age itself.",
+    ),
+    (
+        "nonpositive",
+        "observed",
+        "observed-age-variance",
+        "A negative S²_BA is recomputed with the observed variance of age.",
+    ),
+    (
+        "s2_ba_on_new_data",
+        "batch",
+        "s2-ba-reestimated",
+        "S²_BA is estimated anew from the scored people, as BioAge does unless told otherwise.",
+    ),
     ("s2_ba_on_new_data", "frozen", "s2-ba-frozen", "S²_BA is kept from training."),
     ("direction", "against-age", "component-sign", "The first component has the sign that falls with age."),
-    ("route", "risk", "through-risk", "The score goes through the 10-year risk, which loses digits and overflows for the very ill."),
+    (
+        "route",
+        "risk",
+        "through-risk",
+        "The score goes through the 10-year risk, which loses digits and overflows for the very ill.",
+    ),
     ("route", "linear", "closed-form", "The score comes from the closed form, which does not overflow."),
-    ("optimiser", "flexsurv", "optimiser-stops-short", "The Gompertz fits stop short of their maximum, as BioAge's do."),
+    (
+        "optimiser",
+        "flexsurv",
+        "optimiser-stops-short",
+        "The Gompertz fits stop short of their maximum, as BioAge's do.",
+    ),
     ("optimiser", "newton", "optimiser-converges", "The Gompertz fits reach their maximum, where BioAge's stop short."),
-    ("age_model_rows", "complete", "age-model-on-complete-rows", "The model of age alone was fitted only to people with every marker."),
+    (
+        "age_model_rows",
+        "complete",
+        "age-model-on-complete-rows",
+        "The model of age alone was fitted only to people with every marker.",
+    ),
     ("crp", "log1p", "crp-log1p", "CRP enters as ln(1 + CRP), as in BioAge, not as ln(CRP)."),
     ("crp", "log", "crp-log", "CRP enters as ln(CRP)."),
     ("crp", "log10", "crp-log10", "CRP enters as its base-10 logarithm."),
@@ -83,16 +127,11 @@ OPTIONS = [
     ("scale", "batch", "hd-batch-sd", "The distance is divided by its SD among the scored people, as in BioAge."),
     ("scale", "training", "hd-training-sd", "The distance is divided by its SD in the training rows."),
     ("scale", "none", "hd-unscaled", "The distance is not divided by its SD."),
-]  # fmt: skip
+]
 
 OUTPUTS = [
     (KDM, "BA_E", "ba-e-for-ba-ec", "The column holds BA_E, the estimate from the markers alone, not BA_EC."),
-    (
-        PCADubina,
-        "BA",
-        "no-dubina-correction",
-        "Dubina's correction is left out: the column holds BA, not BAc.",
-    ),
+    (PCADubina, "BA", "no-dubina-correction", "Dubina's correction is left out: the column holds BA, not BAc."),
     (PCADubina, "BAS", "raw-component-score", "The column holds BAS, the component's raw score, not an age."),
     (HD, "log", "hd-log", "The column holds the logarithm of the distance."),
 ]
@@ -106,13 +145,17 @@ LEVINE_CONSTANTS = [
     ("alp-0.0019", {"alp": 0.0019}, "ALP's coefficient is rounded to 0.0019."),
     ("albumin-0.034", {"albumin": -0.034}, "Albumin's coefficient is rounded to −0.034."),
     ("rdw-0.3356", {"rdw": 0.3356}, "RDW's coefficient is 0.3356, not 0.3306."),
-    ("divisor-0.09165", {"divisor": 0.09165}, "The divisor is 0.09165, not 0.090165, as in BioAge from October 2023 to April 2026."),
+    (
+        "divisor-0.09165",
+        {"divisor": 0.09165},
+        "The divisor is 0.09165, not 0.090165, as in BioAge from October 2023 to April 2026.",
+    ),
     ("gamma-0.0077", {"growth": float(np.expm1(120 * 0.0077) / 0.0077)}, "The Gompertz shape is rounded to 0.0077."),
     ("intercept-19.907", {"intercept": -19.907}, "The intercept is rounded to −19.907."),
     ("offset-141.5", {"offset": 141.5}, "The constant 141.50225 is rounded to 141.5."),
     ("risk-from-1.00001", {"whole": 1.00001}, "The risk is subtracted from 1.00001, not from 1."),
     ("risk-capped", {"cap": 0.9999}, "The risk is capped at 0.9999, which caps the score."),
-]  # fmt: skip
+]
 # Other factors that tools convert with, over the catalogue's.
 CONVERSIONS = {
     "glucose": (0.05551, {"0.0555": 0.0555, "1/18": 1 / 18}),
@@ -126,14 +169,7 @@ TOOLS = [
     ["s2-ba-uncorrected", "complete-cases"],
     ["crp-log1p", "through-risk", "implausible-values-scored", "conversion-0.0555", "conversion-88.4017"],
     ["rounded-coefficients", "albumin-0.034", "rdw-0.3356", "gamma-0.0077", "risk-from-1.00001"],
-    [
-        "rounded-coefficients",
-        "intercept-19.907",
-        "offset-141.5",
-        "risk-capped",
-        "crp-unit",
-        "conversion-0.0555",
-    ],
+    ["rounded-coefficients", "intercept-19.907", "offset-141.5", "risk-capped", "crp-unit", "conversion-0.0555"],
 ]
 
 IMPUTERS = {
@@ -175,10 +211,7 @@ def data_conventions(
         yield REFITTED
     if model.trained and model.by:
         yield Convention(
-            "pooled-fit",
-            f"One model was fitted to everyone, not one for each {model.by}.",
-            "by",
-            {"by": None},
+            "pooled-fit", f"One model was fitted to everyone, not one for each {model.by}.", "by", {"by": None}
         )
     if model.trained and sex and model.by != sex:
         yield Convention("by-sex-fit", "Each sex was fitted by itself.", "by", {"by": sex})
@@ -198,9 +231,7 @@ def _missing_data(model: Method, rows: int) -> Iterator[Convention]:
     for kind, text in IMPUTERS.items():
         # scikit-learn's imputer takes minutes beyond this size.
         if kind != model.impute and (kind != "knn-sklearn" or rows <= 20_000):
-            yield Convention(
-                f"imputed-{kind}", text, "impute", {"impute": kind}, slow=kind not in ("median", "mean")
-            )
+            yield Convention(f"imputed-{kind}", text, "impute", {"impute": kind}, slow=kind not in ("median", "mean"))
     if model.impute != "none":
         yield Convention("not-imputed", "Missing markers were not imputed.", "impute", {"impute": "none"})
     if not (model.needs_complete_rows and model.impute == "none"):
@@ -229,16 +260,12 @@ def _wrong_units(model: Method, name: str) -> Iterator[Convention]:
             if is_crp and factor == 10
             else ("marker-wrong-unit", text)
         )
-        yield Convention(
-            identifier, text, name, options, name, partial(np.multiply, factor), scoring_only=True
-        )
+        yield Convention(identifier, text, name, options, name, partial(np.multiply, factor), scoring_only=True)
     if not model.trained and name in CONVERSIONS:
         usual, others = CONVERSIONS[name]
         for spelled, factor in others.items():
             text = f"{name} was converted from mg/dL with the factor {spelled}, not {usual}."
-            yield Convention(
-                f"conversion-{spelled}", text, name, {}, name, partial(np.multiply, factor / usual), True
-            )
+            yield Convention(f"conversion-{spelled}", text, name, {}, name, partial(np.multiply, factor / usual), True)
 
 
 def _crp_forms(name: str) -> Iterator[Convention]:
@@ -255,7 +282,5 @@ def _crp_forms(name: str) -> Iterator[Convention]:
         if other != form:
             yield Convention(identifier, f"CRP enters {words}.", name, {}, name, recast(apply, 1))
     for factor in (10, 0.1):
-        text = (
-            f"CRP enters as ln(1 + CRP) with values {factor:g} times as large: mg/L and mg/dL were mixed up."
-        )
+        text = f"CRP enters as ln(1 + CRP) with values {factor:g} times as large: mg/L and mg/dL were mixed up."
         yield Convention("crp-unit", text, name, {}, name, recast(np.log1p, factor))

@@ -64,9 +64,7 @@ class Diagnosis:
         if not self.causes:
             unexplained = "No known convention, alone or combined with others, reproduces these scores."
             if len(self.dependence) < 2:
-                constant = [
-                    f"The difference is a constant {d:.6g}." for d in self.dependence.get("slope_per_sd", [])
-                ]
+                constant = [f"The difference is a constant {d:.6g}." for d in self.dependence.get("slope_per_sd", [])]
                 return [unexplained, *constant]
             leading = ", ".join(
                 f"{row.variable} (r = {row.pearson:.2f})" for row in self.dependence[:-1].head(3).itertuples()
@@ -82,9 +80,7 @@ class Diagnosis:
             for cause in self.causes
         ]
         left = (
-            f"no difference is larger than {self.remainder:.2g} {unit}"
-            if self.remainder
-            else "no difference remains"
+            f"no difference is larger than {self.remainder:.2g} {unit}" if self.remainder else "no difference remains"
         )
         return [*lines, f"After that, {left}."]
 
@@ -134,12 +130,7 @@ def diagnose(
     expected = variants.scores(frozenset())
     if expected is None:
         return Diagnosis([], np.nan)
-    if (
-        (found is None or found.s2_ba is not None)
-        and gaps
-        and not same_input
-        and points_to_an_imputer(column, sample)
-    ):
+    if (found is None or found.s2_ba is not None) and gaps and not same_input and points_to_an_imputer(column, sample):
         found = search.explain(variants.conventions) or found
     if found is not None and (causes := search.causes(found)):
         return Diagnosis(causes, search.remainder(found))
@@ -172,9 +163,7 @@ class _Search:
             # A fitted number counts as a cause, so fixed ones get one more level to do as well.
             if fitted:
                 break
-            refitted = [
-                self._attempt(a.recipe | {OTHER_S2_BA}) for a in level if self._may_add(a.recipe, OTHER_S2_BA)
-            ]
+            refitted = [self._attempt(a.recipe | {OTHER_S2_BA}) for a in level if self._may_add(a.recipe, OTHER_S2_BA)]
             fitted = self._first_match(refitted)
             closeness = {a.recipe: a.distance for a in level}
             for attempt in refitted:
@@ -197,15 +186,16 @@ class _Search:
                 level.append(self._attempt(recipe | {convention}))
                 if level[-1].matches:
                     break
+                if self._may_add(level[-1].recipe, OTHER_S2_BA):
+                    # Now, while this recipe's scores are still remembered.
+                    self._attempt(level[-1].recipe | {OTHER_S2_BA})
         return level
 
     def _promising(self, closeness: dict[Recipe, float], width: int) -> list[Recipe]:
         """The closest recipes with distinct effects. Sorting brings any column close, so it gets half the room."""
         beam: list[Recipe] = []
         for is_sorted, room in ((False, width), (True, max(1, width // 2))):
-            ranked = sorted(
-                (r for r in closeness if (OUT_OF_ORDER in r) == is_sorted), key=closeness.__getitem__
-            )
+            ranked = sorted((r for r in closeness if (OUT_OF_ORDER in r) == is_sorted), key=closeness.__getitem__)
             distinct = {self.tried[r].distance: r for r in reversed(ranked) if np.isfinite(closeness[r])}
             beam += sorted(distinct.values(), key=closeness.__getitem__)[:room]
         return beam
@@ -215,19 +205,9 @@ class _Search:
         extras = [
             c
             for c in self.conventions
-            if c.id
-            in (
-                "by-sex-fit",
-                "pooled-fit",
-                "acceleration-for-age",
-                "not-imputed",
-                "implausible-values-scored",
-            )
+            if c.id in ("by-sex-fit", "pooled-fit", "acceleration-for-age", "not-imputed", "implausible-values-scored")
         ]
-        return [
-            *recipes,
-            *(r | {extra} for extra in extras for r in recipes if r and self._may_add(r, extra)),
-        ]
+        return [*recipes, *(r | {extra} for extra in extras for r in recipes if r and self._may_add(r, extra))]
 
     def _without_fitting(self, fitted: _Attempt) -> _Attempt:
         """Look once more for fixed conventions that give the very S²_BA that was fitted."""
@@ -235,9 +215,7 @@ class _Search:
         formulas = [c for c in self.conventions if c.slot.startswith("option")]
         singles = [rest | {c} for c in formulas if self._may_add(rest, c)]
         doubles = (single | {c} for single in singles for c in formulas if self._may_add(single, c))
-        found = self._first_match(map(self._attempt, singles)) or self._first_match(
-            map(self._attempt, doubles)
-        )
+        found = self._first_match(map(self._attempt, singles)) or self._first_match(map(self._attempt, doubles))
         return self._pruned(found) if found else fitted
 
     def _may_add(self, recipe: Recipe, convention: Convention) -> bool:
@@ -252,9 +230,7 @@ class _Search:
         allowed = self.targets[False][1][np.isfinite(self.column)]
         if OUT_OF_ORDER in attempt.recipe and len(allowed) < 10:
             return False
-        each = np.minimum(
-            2 * allowed[attempt.s2_ba is not None :] / (10 if self.variants.model.in_years else 1), 1
-        )
+        each = np.minimum(2 * allowed[attempt.s2_ba is not None :] / (10 if self.variants.model.in_years else 1), 1)
         return bool(np.log(len(self.tried)) + np.log(np.maximum(each, 1e-300)).sum() < np.log(CHANCE))
 
     def _pruned(self, found: _Attempt) -> _Attempt:
@@ -289,17 +265,10 @@ class _Search:
 
     def _fit_s2_ba(self, recipe: Recipe) -> tuple[Floats | None, float | None]:
         """The S²_BA that comes closest. Acceleration is (BA_E − age) × Σw / (Σw + 1 / S²_BA)."""
-        outputs, age = (
-            self.variants.outputs(recipe) or self.variants.outputs(recipe, 100.0),
-            self.variants.sample.age,
-        )
+        outputs, age = (self.variants.outputs(recipe) or self.variants.outputs(recipe, 100.0), self.variants.sample.age)
         if outputs is None or "BA_E" not in outputs:
             return None, None
-        pull, weight, base = (
-            outputs["BA_E"] - age,
-            outputs["weight"],
-            0 * age if ACCELERATION in recipe else age,
-        )
+        pull, weight, base = (outputs["BA_E"] - age, outputs["weight"], 0 * age if ACCELERATION in recipe else age)
         with np.errstate(all="ignore"):
             if OUT_OF_ORDER in recipe:
                 # Without the order, the spread of the values is what tells.
@@ -343,28 +312,18 @@ class _Search:
             years = float(gaps.mean()) if len(gaps) else 0.0
             if convention is OTHER_S2_BA:
                 causes.append(
-                    Cause(
-                        convention.id,
-                        f"Another S²_BA was used: {found.s2_ba:.6g}.",
-                        years,
-                        rows,
-                        value=found.s2_ba,
-                    )
+                    Cause(convention.id, f"Another S²_BA was used: {found.s2_ba:.6g}.", years, rows, value=found.s2_ba)
                 )
                 continue
             equals = [c for c in self.conventions if c.id != convention.id or c.marker != convention.marker]
             equals = [
                 c
                 for c in equals
-                if self._may_add(rest, c)
-                and (convention.slow or not c.slow)
-                and self._attempt(rest | {c}).matches
+                if self._may_add(rest, c) and (convention.slow or not c.slow) and self._attempt(rest | {c}).matches
             ]
             causes.append(Cause(convention.id, convention.text, years, rows, convention.marker))
             causes += [Cause(c.id, c.text, years, rows, c.marker, instead_of=convention.id) for c in equals]
         if self.rounded and self.remainder(found) > self.tolerance:
             text = f"The values are rounded to {self.rounded}."
-            causes.append(
-                Cause(ROUNDING.id, text, float(self.errors.mean() / 2), int(np.count_nonzero(self.errors)))
-            )
+            causes.append(Cause(ROUNDING.id, text, float(self.errors.mean() / 2), int(np.count_nonzero(self.errors))))
         return sorted(causes, key=lambda cause: -cause.years)

@@ -1,5 +1,7 @@
 """Deming and Passing-Bablok regression of y on x, in O(n log n) where R's mcr is quadratic."""
 
+from typing import Any
+
 import numpy as np
 
 from bacalc_bench.agreement.statistics import Interval, t_quantile
@@ -13,16 +15,16 @@ def deming(x: Floats, y: Floats, error_ratio: float = 1.0) -> tuple[Interval, In
     """Intercept and slope with jackknife intervals. `error_ratio` is x's error variance over y's."""
     n, dx, dy = len(x), x - x.mean(), y - y.mean()
 
-    def line(xx: Floats, yy: Floats, xy: Floats, x_mean: Floats, y_mean: Floats) -> tuple[Floats, Floats]:
+    def line(x_mean: Any, y_mean: Any, xx: Any, yy: Any, xy: Any) -> tuple[Floats, Floats]:
         excess = error_ratio * yy - xx
         with np.errstate(divide="ignore", invalid="ignore"):
             slope = (excess + np.sqrt(excess**2 + 4 * error_ratio * xy**2)) / (2 * error_ratio * xy)
             return y_mean - slope * x_mean, slope
 
-    whole = line(dx @ dx, dy @ dy, dx @ dy, x.mean(), y.mean())
+    whole = line(x.mean(), y.mean(), dx @ dx, dy @ dy, dx @ dy)
     # Each sum without one person follows from the whole sum.
     sums = (a @ b - a * b * n / (n - 1) for a, b in ((dx, dx), (dy, dy), (dx, dy)))
-    without = line(*sums, x.mean() - dx / (n - 1), y.mean() - dy / (n - 1))
+    without = line(x.mean() - dx / (n - 1), y.mean() - dy / (n - 1), *sums)
     with np.errstate(invalid="ignore"):
         intercept, slope = (
             Interval.around(float(estimate), t_quantile(n - 2) * np.sqrt((n - 1) * others.var()))
@@ -73,9 +75,7 @@ class _Slopes:
             self.listed = (0, np.sort(self._between_rows(*np.triu_indices(n, 1))))
         else:
             self.sample = np.sort(
-                self._between_rows(
-                    *np.sort(np.random.default_rng(0).integers(0, n, (2, SAMPLED_SLOPES)), axis=0)
-                )
+                self._between_rows(*np.sort(np.random.default_rng(0).integers(0, n, (2, SAMPLED_SLOPES)), axis=0))
             )
 
     def _between_rows(self, first: Integers, second: Integers) -> Floats:
@@ -106,9 +106,7 @@ class _Slopes:
         low, high = self._bracket(rank)
         if np.isinf(high):
             return np.inf
-        while self.count(high) - self.count(low) > 4 * len(self.x) and high - low > 1e-9 * max(
-            abs(high), 1e-3
-        ):
+        while self.count(high) - self.count(low) > 4 * len(self.x) and high - low > 1e-9 * max(abs(high), 1e-3):
             width, inside = high - low, self.count(high) - self.count(low)
             aim, slack = (rank - self.count(low)) / inside, max(len(self.x) / inside, 0.002)
             start = low
@@ -132,7 +130,7 @@ class _Slopes:
         for doubling in range(64):
             first, last = np.clip([place - reach, place + reach], 0, len(finite) - 1)
             # The nudge keeps the ends off any value that many slopes share.
-            nudge = 3e-10 * 8.0 ** max(doubling - 8, 0) * max(abs(finite[last]), 1e-3)
+            nudge = 3e-10 * 8.0 ** max(doubling - 8, 0) * max(abs(float(finite[last])), 1e-3)
             low, high = float(finite[first] - nudge), float(finite[last] + nudge)
             if self.count(low) < rank <= self.count(high):
                 return low, high

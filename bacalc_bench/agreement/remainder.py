@@ -21,9 +21,7 @@ def _least_squares(columns: Floats, response: Floats) -> tuple[Floats, Floats]:
 
 
 def _filled(sample: Sample) -> Floats:
-    return np.nan_to_num(
-        sample.x - np.nansum(sample.x, axis=0) / np.maximum((~np.isnan(sample.x)).sum(axis=0), 1)
-    ).T
+    return np.nan_to_num(sample.x - np.nansum(sample.x, axis=0) / np.maximum((~np.isnan(sample.x)).sum(axis=0), 1)).T
 
 
 def dependence(column: Floats, expected: Floats, sample: Sample, sexes: Groups | None) -> pd.DataFrame:
@@ -39,16 +37,12 @@ def dependence(column: Floats, expected: Floats, sample: Sample, sexes: Groups |
         variables[f"sex ({sexes.labels[1]})"] = (sexes.codes[rows] == 1).astype(float)
     variables = {name: values for name, values in variables.items() if np.ptp(values) > 0}
     if difference.std() < 1e-9 or not variables:
-        return pd.DataFrame(
-            {"variable": ["a constant"], "slope_per_sd": [difference.mean()], "explained": [1.0]}
-        )
+        return pd.DataFrame({"variable": ["a constant"], "slope_per_sd": [difference.mean()], "explained": [1.0]})
     slopes, residuals = _least_squares(np.array(list(variables.values())), difference)
     pearson = [correlation(values, difference) for values in variables.values()]
     table = pd.DataFrame({"variable": list(variables), "pearson": pearson, "slope_per_sd": slopes})
     table = table.assign(explained=table["pearson"] ** 2).iloc[np.argsort(-np.abs(slopes))]
-    together = pd.DataFrame(
-        {"variable": ["all together"], "explained": [1 - residuals.var() / difference.var()]}
-    )
+    together = pd.DataFrame({"variable": ["all together"], "explained": [1 - residuals.var() / difference.var()]})
     return pd.concat([table, together], ignore_index=True)
 
 
@@ -62,8 +56,6 @@ def points_to_an_imputer(column: Floats, sample: Sample) -> bool:
     def misfit(rows: Floats) -> float:
         part = sample.take(rows)
         # The indicators let any constant stand in for a missing value, as the median and the mean do.
-        return float(
-            _least_squares(np.vstack([_filled(part), part.age, np.isnan(part.x).T]), column[rows])[1].std()
-        )
+        return float(_least_squares(np.vstack([_filled(part), part.age, np.isnan(part.x).T]), column[rows])[1].std())
 
     return misfit(partial) > 1.15 * misfit(whole) + 1e-6

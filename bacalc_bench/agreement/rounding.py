@@ -23,9 +23,7 @@ def rounding_of(column: Floats) -> tuple[Floats, str]:
 
     def consider(steps: dict[int, Floats], unit: str) -> None:
         # A glance at a few values rules most grids out.
-        fitting = (
-            n for n, step in steps.items() if _on_grid(values[:20], step[:20]) and _on_grid(values, step)
-        )
+        fitting = (n for n, step in steps.items() if _on_grid(values[:20], step[:20]) and _on_grid(values, step))
         if (count := next(fitting, None)) is not None:
             found.append((steps[count] / 2, f"{count} {unit}"))
 

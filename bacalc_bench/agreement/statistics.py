@@ -62,13 +62,11 @@ class Pair:
     def of(cls, first: Floats, second: Floats) -> "Pair":
         first, second = np.asarray(first, dtype=float), np.asarray(second, dtype=float)
         if first.shape != second.shape:
-            raise InputError(
-                f"The columns have {len(first):,} and {len(second):,} values; they must be paired."
-            )
+            raise InputError(f"The columns have {len(first):,} and {len(second):,} values; they must be paired.")
         both = np.isfinite(first) & np.isfinite(second)
         if (count := np.count_nonzero(both)) < FEWEST_PAIRS:
             raise InputError(f"Only {count} rows have both values; agreement needs {FEWEST_PAIRS}.")
-        return cls(first, second) if count == len(both) else cls(first[both], second[both], len(both) - count)
+        return cls(first, second) if count == len(both) else cls(first[both], second[both], int(len(both) - count))
 
     @property
     def n(self) -> int:
@@ -118,19 +116,13 @@ class Pair:
         of_mean = Z95 * self.sd / np.sqrt(self.n)
         inward, outward = np.hypot(of_mean, reach - least), np.hypot(of_mean, most - reach)
         lower, upper = bias - reach, bias + reach
-        return Interval(lower, lower - outward, lower + inward), Interval(
-            upper, upper - inward, upper + outward
-        )
+        return Interval(lower, lower - outward, lower + inward), Interval(upper, upper - inward, upper + outward)
 
     def _on_mean(self, values: Floats) -> tuple[Interval, Interval, Floats]:
         mean = (self.a + self.b) / 2
         intercept, slope = straight_line(mean, values)
         residuals, squares = values - intercept - slope * mean, mean.var() * self.n
-        margin = (
-            t_quantile(self.n - 2) * np.sqrt(residuals @ residuals / (self.n - 2) / squares)
-            if squares
-            else 0.0
-        )
+        margin = t_quantile(self.n - 2) * np.sqrt(residuals @ residuals / (self.n - 2) / squares) if squares else 0.0
         return (
             Interval.around(intercept, margin * np.sqrt(np.mean(mean**2))),
             Interval.around(slope, margin),
@@ -141,12 +133,7 @@ class Pair:
         """Bland and Altman (1999): the bias, and the SD about it, as lines in the mean of the two."""
         intercept, slope, residuals = self._on_mean(self.difference)
         sd_intercept, sd_slope, _ = self._on_mean(np.abs(residuals) * np.sqrt(np.pi / 2))
-        return {
-            "bias_intercept": intercept,
-            "bias_slope": slope,
-            "sd_intercept": sd_intercept,
-            "sd_slope": sd_slope,
-        }
+        return {"bias_intercept": intercept, "bias_slope": slope, "sd_intercept": sd_intercept, "sd_slope": sd_slope}
 
     def ccc(self) -> Interval:
         """Lin's concordance correlation, with his interval on the z scale."""
@@ -157,9 +144,7 @@ class Pair:
             return Interval(0.0, 0.0, 0.0)
         accuracy = 2 * sds / (self.a.var() + self.b.var() + shift**2)
         ccc, u2 = float(r * accuracy), shift**2 / sds
-        variance = accuracy**2 * (
-            (1 - r**2) * (1 - ccc**2) + 2 * r * ccc * (1 - ccc) * u2 - ccc**2 * u2**2 / 2
-        )
+        variance = accuracy**2 * ((1 - r**2) * (1 - ccc**2) + 2 * r * ccc * (1 - ccc) * u2 - ccc**2 * u2**2 / 2)
         return _fisher(ccc, np.sqrt(max(variance, 0) / (self.n - 2)) / max(1 - ccc**2, 1e-300))
 
     def icc(self) -> Interval:
@@ -175,11 +160,7 @@ class Pair:
     def equivalence_p(self, margin: float) -> float:
         """Two one-sided t tests that the mean difference lies within ± `margin`."""
         room = margin - abs(self.difference.mean())
-        return (
-            float(special.stdtr(self.n - 1, -room * np.sqrt(self.n) / self.sd))
-            if self.sd
-            else float(room <= 0)
-        )
+        return float(special.stdtr(self.n - 1, -room * np.sqrt(self.n) / self.sd)) if self.sd else float(room <= 0)
 
     def quartile_agreement(self) -> tuple[Interval, Interval]:
         """The share in the same quartile, with Wilson's interval; and Cohen's kappa with linear weights."""
@@ -195,10 +176,8 @@ class Pair:
         chance = rows @ credit @ columns
         kappa = ((credit * table).sum() - chance) / (1 - chance)
         influence = credit - np.add.outer(credit @ columns, rows @ credit) * (1 - kappa)
-        variance = (
-            ((table * influence**2).sum() - (kappa - chance * (1 - kappa)) ** 2) / (1 - chance) ** 2 / self.n
-        )
-        return share, Interval.around(kappa, Z95 * np.sqrt(max(variance, 0)))
+        variance = ((table * influence**2).sum() - (kappa - chance * (1 - kappa)) ** 2) / (1 - chance) ** 2 / self.n
+        return share, Interval.around(float(kappa), Z95 * np.sqrt(max(float(variance), 0)))
 
 
 def absolute_icc(ratings: Floats) -> Interval:
@@ -217,6 +196,4 @@ def absolute_icc(ratings: Floats) -> Interval:
     lower_f, upper_f = special.fdtri(n - 1, degrees, 0.975), special.fdtri(degrees, n - 1, 0.975)
     others = k * raters + (k * n - k - n) * error
     low = n * (subjects - lower_f * error) / (lower_f * others + n * subjects)
-    return Interval(
-        icc, float(low), float(n * (upper_f * subjects - error) / (others + n * upper_f * subjects))
-    )
+    return Interval(icc, float(low), float(n * (upper_f * subjects - error) / (others + n * upper_f * subjects)))

@@ -26,11 +26,7 @@ def compare(first: Any, second: Any, margin: float | None = None, error_ratio: f
     if not 0 < error_ratio < np.inf or not (margin is None or 0 < margin < np.inf):
         raise InputError("The margin and the error ratio must be positive numbers.")
     pair = Pair.of(first, second)
-    rows = {
-        "n": Interval(pair.n),
-        "dropped": Interval(pair.dropped),
-        "largest_difference": Interval(pair.largest),
-    }
+    rows = {"n": Interval(pair.n), "dropped": Interval(pair.dropped), "largest_difference": Interval(pair.largest)}
     rows |= {"mae": pair.mae(), "bias": pair.bias()}
     rows["lower_limit"], rows["upper_limit"] = pair.limits()
     rows["ccc"] = pair.ccc()
@@ -40,9 +36,7 @@ def compare(first: Any, second: Any, margin: float | None = None, error_ratio: f
     rows |= {"sd_of_differences": Interval(pair.sd), "rmse": pair.rmse(), "tdi": pair.total_deviation_index()}
     rows |= {"icc": pair.icc(), "pearson": pair.pearson(), "spearman": pair.spearman(), **pair.trend()}
     identity = Interval(0.0, 0.0, 0.0), Interval(1.0, 1.0, 1.0)
-    rows["deming_intercept"], rows["deming_slope"] = (
-        identity if pair.identical else deming(pair.b, pair.a, error_ratio)
-    )
+    rows["deming_intercept"], rows["deming_slope"] = identity if pair.identical else deming(pair.b, pair.a, error_ratio)
     robust = identity if pair.identical else passing_bablok(pair.b, pair.a)
     rows["passing_bablok_intercept"], rows["passing_bablok_slope"] = robust
     rows["same_quartile"], rows["quartile_kappa"] = pair.quartile_agreement()
@@ -61,10 +55,7 @@ def pairwise(columns: Mapping[str, Floats], scale: str) -> list[dict[str, Any]]:
     for first, second in combinations(columns, 2):
         if np.count_nonzero(finite[first] & finite[second]) < FEWEST_PAIRS:
             continue
-        pair, one_sided = (
-            Pair.of(columns[first], columns[second]),
-            np.count_nonzero(finite[first] != finite[second]),
-        )
+        pair, one_sided = (Pair.of(columns[first], columns[second]), np.count_nonzero(finite[first] != finite[second]))
         lower, upper = pair.limits()
         rows.append(
             {
@@ -74,9 +65,7 @@ def pairwise(columns: Mapping[str, Floats], scale: str) -> list[dict[str, Any]]:
                 "n": pair.n,
                 "scored_by_one": one_sided,
                 **pair.pearson().columns("pearson"),
-                "spearman": pair.spearman(
-                    None if one_sided else (own_ranks(first), own_ranks(second))
-                ).estimate,
+                "spearman": pair.spearman(None if one_sided else (own_ranks(first), own_ranks(second))).estimate,
                 "ccc": pair.ccc().estimate,
                 "mae": np.abs(pair.difference).mean(),
                 "rmse": np.sqrt(pair.difference @ pair.difference / pair.n),
@@ -98,11 +87,7 @@ def calibration(columns: Mapping[str, Floats], subgroups: Mapping[str, Mask]) ->
         for subgroup, people in members.items():
             values = difference[people]
             if len(values := values[np.isfinite(values)]):
-                summary = {
-                    "n": len(values),
-                    **mean_interval(values).columns("bias"),
-                    "mae": np.abs(values).mean(),
-                }
+                summary = {"n": len(values), **mean_interval(values).columns("bias"), "mae": np.abs(values).mean()}
                 rows.append({"first": first, "second": second, "subgroup": subgroup, **summary})
     return rows
 
@@ -128,6 +113,4 @@ def line_with_band(x: Floats, y: Floats, points: int = 25) -> pd.DataFrame:
         intercept + slope * at,
         t_quantile(pair.n - 2) * np.sqrt(residuals @ residuals / (pair.n - 2) * leverage),
     )
-    return pd.DataFrame(
-        {"x": at, "fitted": fitted, "fitted_low": fitted - margin, "fitted_high": fitted + margin}
-    )
+    return pd.DataFrame({"x": at, "fitted": fitted, "fitted_low": fitted - margin, "fitted_high": fitted + margin})

@@ -55,9 +55,7 @@ class Verification:
                 f"PASS: the column matches {against} within {held} in all {rows:,} rows; "
                 f"the largest difference is {gaps.max(initial=0):.3g}."
             ]
-        lines = [
-            f"FAIL: the column differs from {against} by more than {held} in {self.differing:,} of {rows:,} rows."
-        ]
+        lines = [f"FAIL: the column differs from {against} by more than {held} in {self.differing:,} of {rows:,} rows."]
         if len(gaps):
             lines.append(
                 f"The mean absolute difference is {gaps.mean():.4g} {self.unit}, and the largest {gaps.max():.4g}."
@@ -108,26 +106,20 @@ def verify(
     if tolerance is not None and not 0 <= tolerance < np.inf:
         raise InputError(f"The tolerance must be a number of years from 0 up, not {tolerance}.")
     training = model.read(data if train is None else train, training=True)
-    expected = model.fit_sample(training).score_sample(training if train is None else model.read(data))[
-        "score"
-    ]
+    expected = model.fit_sample(training).score_sample(training if train is None else model.read(data))["score"]
     if np.isnan(expected).all() and np.isnan(given).all():
-        raise InputError(
-            f"Neither the column nor {model.name} has a single score, so there is nothing to verify."
-        )
+        raise InputError(f"Neither the column nor {model.name} has a single score, so there is nothing to verify.")
     errors, rounded = rounding_of(given) if tolerance is None else (np.zeros(len(given)), "")
     tolerance = find_entry(model.name).tolerance if tolerance is None else tolerance
     wrong = differs(given, expected, errors + tolerance)
     diagnosis = Diagnosis([], float(gaps_between(given, expected).max(initial=0)))
     if wrong.any():
-        diagnosis = diagnose(
-            given, python_twin(model), data, train, sex or guess_column(data, "sex"), tolerance
-        )
+        diagnosis = diagnose(given, python_twin(model), data, train, sex or guess_column(data, "sex"), tolerance)
     with np.errstate(invalid="ignore"):
         difference = given - expected
     rows = np.flatnonzero(wrong)
     rows = rows[np.argsort(-np.nan_to_num(np.abs(difference[rows]), nan=0), kind="stable")[:WORST_ROWS]]
-    worst = pd.DataFrame({"row": [describe_row(data, row) for row in rows]})
+    worst = pd.DataFrame({"row": [describe_row(data, int(row)) for row in rows]})
     if id:
         worst["id"] = data[id].iloc[rows].to_numpy()
     worst = worst.assign(yours=given[rows], expected=expected[rows], difference=difference[rows])
@@ -135,17 +127,7 @@ def verify(
     unit = "years" if model.in_years else "SD"
     rounded = rounded if errors.max(initial=0) > tolerance else ""
     return Verification(
-        model.name,
-        unit,
-        tolerance,
-        rounded,
-        given,
-        expected,
-        int(wrong.sum()),
-        worst,
-        diagnosis,
-        origin,
-        model.notes_,
+        model.name, unit, tolerance, rounded, given, expected, int(wrong.sum()), worst, diagnosis, origin, model.notes_
     )
 
 
@@ -154,9 +136,7 @@ def _scores(data: pd.DataFrame, column: Any) -> Floats:
         return numbers(data, column)
     if isinstance(column, pd.Series) and not column.index.equals(data.index):
         if not (column.index.is_unique and data.index.is_unique and column.index.isin(data.index).all()):
-            raise InputError(
-                "The scores' index does not match the data's. Align them, or pass a plain array."
-            )
+            raise InputError("The scores' index does not match the data's. Align them, or pass a plain array.")
         column = column.reindex(data.index)
     values = pd.Series(column).to_numpy(float, na_value=np.nan)
     if len(values) != len(data):

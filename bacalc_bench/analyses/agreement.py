@@ -21,9 +21,7 @@ def analyse(results: Results) -> None:
     ages = {name: one.score for name, one in results.in_years.items()}
     measures = {name: one.measure for name, one in results.in_years.items()}
     others = {name: one.score for name, one in results.scored.items() if name not in ages}
-    results.add(
-        "agreement", pairwise(ages, "age") + pairwise(measures, "acceleration") + pairwise(others, "score")
-    )
+    results.add("agreement", pairwise(ages, "age") + pairwise(measures, "acceleration") + pairwise(others, "score"))
     results.add("calibration", calibration(ages, results.people.subgroups))
     references = _fidelity(results)
     _choose_pairs(results, references)
@@ -61,9 +59,7 @@ def _fidelity(results: Results) -> dict[str, str]:
             )
             if differing and not isinstance(base.model, External) and not base.model.scores_out_of_fold:
                 same_input = (
-                    one.sample.x is base.sample.x
-                    and not isinstance(one.model, External)
-                    and not results.study.set
+                    one.sample.x is base.sample.x and not isinstance(one.model, External) and not results.study.set
                 )
                 twin, train = python_twin(base.model), inputs.training_rows(reference.name)
                 found = diagnose(
@@ -84,8 +80,7 @@ def _choose_pairs(results: Results, references: dict[str, str]) -> None:
     if len(names) < 2:
         return
     anchor = min(
-        names,
-        key=lambda name: (name != "r:kdm", not name.startswith("r:"), name != "kdm", name in references),
+        names, key=lambda name: (name != "r:kdm", not name.startswith("r:"), name != "kdm", name in references)
     )
     pairs = [(name, references.get(name, anchor)) for name in names if name != anchor]
     # One picture of exact agreement is enough.
@@ -110,18 +105,12 @@ def pair_statistics(results: Results, first: str, second: str, scale: str = "age
     """A pair's row of the agreement table, turned so that differences are `first` minus `second`."""
     table = results.tables["agreement"]
     row = table[
-        (table["scale"] == scale)
-        & table["first"].isin([first, second])
-        & table["second"].isin([first, second])
+        (table["scale"] == scale) & table["first"].isin([first, second]) & table["second"].isin([first, second])
     ]
     found = row.iloc[0].to_dict()
     if found["first"] == first:
         return found
-    return found | {
-        "bias": -found["bias"],
-        "lower_limit": -found["upper_limit"],
-        "upper_limit": -found["lower_limit"],
-    }
+    return found | {"bias": -found["bias"], "lower_limit": -found["upper_limit"], "upper_limit": -found["lower_limit"]}
 
 
 def subgroup_bias(results: Results, first: str, second: str) -> dict[str, tuple[float, float, float]]:
@@ -129,8 +118,10 @@ def subgroup_bias(results: Results, first: str, second: str) -> dict[str, tuple[
     table = results.tables["calibration"]
     rows = table[table["first"].isin([first, second]) & table["second"].isin([first, second])]
     return {
-        row.subgroup: (row.bias, row.bias_low, row.bias_high)
-        if row.first == first
-        else (-row.bias, -row.bias_high, -row.bias_low)
+        row.subgroup: (
+            (row.bias, row.bias_low, row.bias_high)
+            if row.first == first
+            else (-row.bias, -row.bias_high, -row.bias_low)
+        )
         for row in rows.itertuples()
     }

@@ -60,15 +60,11 @@ def analyse(results: Results) -> None:
         value = values.get((PCA, term), values.get((PCA, f"coefficient: {term}"), np.nan))
         figures.append(("Equation 26", f"{PCA}: {term}", text, value))
     for name, symbol, text in ((KDM, "Σw", "0.0024406"), (KDM, "S²_BA", "397.1"), (BIOAGE, "S²_BA", "")):
-        figures.append(
-            ("Equation 28" if text else "", f"{name}: {symbol}", text, values.get((name, symbol), np.nan))
-        )
+        figures.append(("Equation 28" if text else "", f"{name}: {symbol}", text, values.get((name, symbol), np.nan)))
     shares = 100 * results.tables["missingness"]["share_missing"].iloc[:-1]
     figures.append(("Results", "missing values among the markers, %", "9.79", shares.mean()))
     diluted = shares.sum() / (len(shares) + COMPLETE_COLUMNS)
-    figures.append(
-        ("Results", f"the same if {COMPLETE_COLUMNS} complete columns are counted too, %", "9.79", diluted)
-    )
+    figures.append(("Results", f"the same if {COMPLETE_COLUMNS} complete columns are counted too, %", "9.79", diluted))
     table = pd.DataFrame(figures, columns=["where", "figure", "paper", "computed"])
     results.add("bacalc_paper", table.assign(verdict=list(map(_verdict, table["paper"], table["computed"]))))
 

@@ -32,20 +32,7 @@ HEALTH = {
 }
 SOCIOECONOMIC = {"edu": "education", "annual_income": "income", "poverty_ratio": "poverty ratio"}
 # BioAge's README trains on these twelve; its vignette, and this study, on nine.
-README_MARKERS = [
-    "albumin",
-    "alp",
-    "lncrp",
-    "totchol",
-    "lncreat",
-    "hba1c",
-    "sbp",
-    "bun",
-    "uap",
-    "lymph",
-    "mcv",
-    "wbc",
-]
+README_MARKERS = ["albumin", "alp", "lncrp", "totchol", "lncreat", "hba1c", "sbp", "bun", "uap", "lymph", "mcv", "wbc"]
 README = {
     ("kdm-bioage", "accel"): "1.26 (1.22, 1.30), n = 38,770",
     ("phenoage-bioage", "accel"): "1.43 (1.37, 1.49), n = 26,580",
@@ -69,9 +56,7 @@ def analyse(results: Results) -> None:
     age, race = people.age, numbers(frame, "race")
     everyone = {"Full sample": np.ones(len(age), bool)}
     strata = (
-        everyone
-        | {sex.capitalize(): by_sex[sex] for sex in sorted(by_sex)}
-        | {k: race == v for k, v in RACES.items()}
+        everyone | {sex.capitalize(): by_sex[sex] for sex in sorted(by_sex)} | {k: race == v for k, v in RACES.items()}
     )
     young = strata | {"Aged 65 and younger": age <= 65}
     for table, event in (("bioage_mortality", numbers(frame, "status")), ("bioage_all_cause", people.event)):
@@ -82,23 +67,16 @@ def analyse(results: Results) -> None:
         "Age 60-80": (age >= 60) & (age <= 80),
     }
     for table, variables in (("bioage_health", HEALTH), ("bioage_socioeconomic", SOCIOECONOMIC)):
-        others = {
-            label: standardise_within(numbers(frame, name), everyone) for name, label in variables.items()
-        }
+        others = {label: standardise_within(numbers(frame, name), everyone) for name, label in variables.items()}
         results.add(table, _linear(scaled, others, people, strata | ages, as_outcome=variables is HEALTH))
-    drawn = {
-        name: values for name, values in columns.items() if _is_plain(results, name.removesuffix(" (log)"))
-    }
+    drawn = {name: values for name, values in columns.items() if _is_plain(results, name.removesuffix(" (log)"))}
     results.drawing["matrix"] = drawn
     pairs = [(a, b, Pair.of(drawn[a], drawn[b])) for a, b in combinations(drawn, 2)]
     results.add(
-        "correlations",
-        [{"first": a, "second": b, "n": p.n, **p.pearson().columns("pearson")} for a, b, p in pairs],
+        "correlations", [{"first": a, "second": b, "n": p.n, **p.pearson().columns("pearson")} for a, b, p in pairs]
     )
     if results.study.data == ["nhanes4"] and results.study.train == ["nhanes3"]:
-        results.add(
-            "bioage_readme", _readme(results, replace(people, event=numbers(frame, "status")), by_sex)
-        )
+        results.add("bioage_readme", _readme(results, replace(people, event=numbers(frame, "status")), by_sex))
     results.add("bioage_faults", [*_faults(results), _censored_deaths(people, numbers(frame, "status"))])
 
 
@@ -130,11 +108,7 @@ def _mortality(scaled: dict[str, Floats], people: People, strata: dict[str, Mask
 
 
 def _linear(
-    scaled: dict[str, Floats],
-    others: dict[str, Floats],
-    people: People,
-    strata: dict[str, Mask],
-    as_outcome: bool,
+    scaled: dict[str, Floats], others: dict[str, Floats], people: People, strata: dict[str, Mask], as_outcome: bool
 ) -> list[dict[str, Any]]:
     rows = []
     for (stratum, members), (variable, values) in product(strata.items(), others.items()):
@@ -148,13 +122,7 @@ def _linear(
                 continue  # Walking was timed only from age 50, and grip only in cycles without CRP.
             del found["term"]
             rows.append(
-                {
-                    "stratum": stratum,
-                    "variable": variable,
-                    "method": name,
-                    **found,
-                    "weighted": bool(people.design),
-                }
+                {"stratum": stratum, "variable": variable, "method": name, **found, "weighted": bool(people.design)}
             )
     return rows
 
@@ -174,27 +142,19 @@ def _readme(results: Results, people: People, by_sex: dict[str, Mask]) -> list[d
     for (name, output), printed in README.items():
         values = scored[name].outputs["log"] if output == "log" else scored[name].measure
         label = name + " (log)" * (output == "log")
-        (row,) = _mortality(
-            {label: standardise_within(values, by_sex)}, people, {"": np.ones(len(values), bool)}
-        )
+        (row,) = _mortality({label: standardise_within(values, by_sex)}, people, {"": np.ones(len(values), bool)})
         ours = f"{row['hr_per_sd']:.2f} ({row['hr_per_sd_low']:.2f}, {row['hr_per_sd_high']:.2f}), n = {row['n']:,}"
         del row["stratum"]
-        rows.append(
-            row | {"readme": printed, "verdict": "reproduced" if ours == printed else "NOT reproduced"}
-        )
+        rows.append(row | {"readme": printed, "verdict": "reproduced" if ours == printed else "NOT reproduced"})
     return rows
 
 
 def _faults(results: Results) -> list[dict[str, Any]]:
     """Each of BioAge's conventions, applied by itself to our default."""
     rows, entries = [], {entry.name: entry for entry in list_methods()}
-    for twin in (
-        entries[entry.twin] for entry in entries.values() if entry.twin and entry.family in results.scored
-    ):
+    for twin in (entries[entry.twin] for entry in entries.values() if entry.twin and entry.family in results.scored):
         one = results.scored[twin.family]
-        variants = Variants(
-            python_twin(one.model), results.inputs.people, results.inputs.training_rows(twin.family)
-        )
+        variants = Variants(python_twin(one.model), results.inputs.people, results.inputs.training_rows(twin.family))
         # kdm_calc estimates S²_BA anew unless it is told not to; kdm_nhanes tells it.
         habits = {**twin.options, "s2_ba_on_new_data": "batch"}.items()
         variants.conventions = [
@@ -220,11 +180,5 @@ def _faults(results: Results) -> list[dict[str, Any]]:
 
 
 def _censored_deaths(people: People, status: Floats) -> dict[str, Any]:
-    fault = (
-        "`status` counts deaths from accidents, influenza and pneumonia, and all other causes as censored."
-    )
-    return {
-        "method": "outcomes",
-        "fault": fault,
-        "people_affected": int(((people.event == 1) & (status == 0)).sum()),
-    }
+    fault = "`status` counts deaths from accidents, influenza and pneumonia, and all other causes as censored."
+    return {"method": "outcomes", "fault": fault, "people_affected": int(((people.event == 1) & (status == 0)).sum())}

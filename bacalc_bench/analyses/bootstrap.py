@@ -50,9 +50,7 @@ def bootstrap(
 ) -> Bootstrap:
     """Intervals for each method's parameters and, with several methods, for the differences between them."""
     models = [models] if isinstance(models, Method) else models
-    return _bootstrap(
-        [_Job(model, *read_samples(model, data, train)) for model in models], None, resamples, seed
-    )
+    return _bootstrap([_Job(model, *read_samples(model, data, train)) for model in models], None, resamples, seed)
 
 
 def analyse(results: Results) -> None:
@@ -61,9 +59,7 @@ def analyse(results: Results) -> None:
         if name.startswith("r:") or one.model.scores_out_of_fold or isinstance(one.model, External):
             passed_over.append(name)
         else:
-            jobs.append(
-                _Job(one.model, *read_samples(one.model, inputs.people, inputs.train), inputs.trainable(name))
-            )
+            jobs.append(_Job(one.model, *read_samples(one.model, inputs.people, inputs.train), inputs.trainable(name)))
     if passed_over:
         results.notes.append(f"The bootstrap leaves out {', '.join(passed_over)}, whose every refit is slow.")
     if jobs:
@@ -78,14 +74,9 @@ def _bootstrap(jobs: list[_Job], design: Design | None, resamples: int, seed: in
         raise InputError(f"A bootstrap needs at least {FEWEST_RESAMPLES} resamples, not {resamples}.")
     whole = _statistics(jobs, None, None, None, strict=True)
     batches = [
-        range(start, min(start + RESAMPLES_PER_TASK, resamples))
-        for start in range(0, resamples, RESAMPLES_PER_TASK)
+        range(start, min(start + RESAMPLES_PER_TASK, resamples)) for start in range(0, resamples, RESAMPLES_PER_TASK)
     ]
-    draws = [
-        draw
-        for batch in run_tasks("Bootstrap", partial(_batch, jobs, design, seed), batches)
-        for draw in batch
-    ]
+    draws = [draw for batch in run_tasks("Bootstrap", partial(_batch, jobs, design, seed), batches) for draw in batch]
     tables: dict[str, list[tuple]] = {"parameter": [], "difference": []}
     for key, estimate in whole.items():
         values = np.array([draw[key] for draw in draws if key in draw])
@@ -105,16 +96,12 @@ def _batch(jobs: list[_Job], design: Design | None, seed: int, numbers: range) -
         rows, scaling = _resample(len(jobs[0].training), design, random)
         apart = len(jobs) > 1 and jobs[0].training is not jobs[0].sample
         draws.append(
-            _statistics(
-                jobs, rows, _resample(len(jobs[0].sample), None, random)[0] if apart else rows, scaling
-            )
+            _statistics(jobs, rows, _resample(len(jobs[0].sample), None, random)[0] if apart else rows, scaling)
         )
     return draws
 
 
-def _resample(
-    size: int, design: Design | None, random: np.random.Generator
-) -> tuple[Integers, Floats | None]:
+def _resample(size: int, design: Design | None, random: np.random.Generator) -> tuple[Integers, Floats | None]:
     """The rows drawn and, where whole PSUs are drawn, the factor for their weights."""
     if design is None or design.psu is None:
         return np.sort(random.integers(0, size, size, dtype=np.int32)).astype(np.intp), None
@@ -124,11 +111,7 @@ def _resample(
 
 
 def _statistics(
-    jobs: list[_Job],
-    rows: Integers | None,
-    scored_rows: Integers | None,
-    scaling: Floats | None,
-    strict: bool = False,
+    jobs: list[_Job], rows: Integers | None, scored_rows: Integers | None, scaling: Floats | None, strict: bool = False
 ) -> Values:
     values: Values = {}
     matrices, accelerations = Matrices(), {}
@@ -151,9 +134,7 @@ def _statistics(
                 raise
             continue
         for group, fit in model.fits_.items():
-            values |= {
-                ("parameter", model.name, group, name): value for name, value in model.parameters(fit).items()
-            }
+            values |= {("parameter", model.name, group, name): value for name, value in model.parameters(fit).items()}
     for first, second in combinations(accelerations, 2):
         pair = Pair.of(accelerations[first], accelerations[second])
         found = {

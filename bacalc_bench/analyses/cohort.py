@@ -1,5 +1,7 @@
 """Who is in a study, who was left out, what is missing, and what was fitted."""
 
+from typing import Any
+
 import numpy as np
 
 from bacalc_bench.agreement.tables import against_age, age_bins, line_with_band
@@ -11,7 +13,7 @@ from bacalc_bench.inputs import Inputs, rows_where
 from bacalc_bench.outcomes.design import Design
 from bacalc_bench.outcomes.people import MOST_CLASSES, People, terms
 from bacalc_bench.results import Results
-from bacalc_bench.scoring import note_counts
+from bacalc_bench.scoring import Scored, note_counts
 
 AGE_BAND = 5
 SEX_LABELS = {"male": "men", "female": "women"}
@@ -43,9 +45,7 @@ def outcome_columns(inputs: Inputs) -> People:
         months, event = follow_up(frame, study.time, study.time_unit, study.event, study.event_value)
     design = Design.read(inputs.everyone, study.weights, study.strata, study.psu)
     eligible = rows_where(frame, study.validate_where) if study.validate_where else None
-    return People(
-        age, covariates, months, event, design and design.take(inputs.included), subgroups, eligible
-    )
+    return People(age, covariates, months, event, design and design.take(inputs.included), subgroups, eligible)
 
 
 def describe(results: Results) -> None:
@@ -60,8 +60,7 @@ def describe(results: Results) -> None:
         for group, fit in one.model.fits_.items():
             labels = {"method": name, "group": group}
             parameters += [
-                {**labels, "parameter": key, "value": value}
-                for key, value in one.model.parameters(fit).items()
+                {**labels, "parameter": key, "value": value} for key, value in one.model.parameters(fit).items()
             ]
             equations += [{**labels, "equation": equation} for equation in one.model.equations(fit)]
     results.add("against_age", ages)
@@ -72,10 +71,7 @@ def describe(results: Results) -> None:
 
 def _people(results: Results) -> None:
     inputs, people, study = results.inputs, results.people, results.study
-    counts = {
-        "Rows read": len(inputs.everyone),
-        "Outside the study's conditions": int((~inputs.included).sum()),
-    }
+    counts = {"Rows read": len(inputs.everyone), "Outside the study's conditions": int((~inputs.included).sum())}
     counts["Without an age"] = int(np.isnan(people.age).sum())
     if study.time:
         has_follow_up, followed = ~np.isnan(people.months + people.event), people.followed()
@@ -83,30 +79,23 @@ def _people(results: Results) -> None:
         counts["With follow-up, but not eligible or lacking a covariate or a weight"] = int(
             (has_follow_up & ~followed).sum()
         )
-        counts |= {
-            "Followed for survival": int(followed.sum()),
-            "Events among them": int(people.event[followed].sum()),
-        }
+        counts |= {"Followed for survival": int(followed.sum()), "Events among them": int(people.event[followed].sum())}
     elif guess_column(inputs.people, "time") and guess_column(inputs.people, "event"):
-        results.notes.append(
-            "The data seem to have follow-up. To use it, give --time, --time-unit and --event."
-        )
-    results.add(
-        "people", [{"who": who, "n": n} for who, n in counts.items() if n or who.startswith("Events")]
-    )
+        results.notes.append("The data seem to have follow-up. To use it, give --time, --time-unit and --event.")
+    results.add("people", [{"who": who, "n": n} for who, n in counts.items() if n or who.startswith("Events")])
 
 
 def _missingness(results: Results) -> None:
-    inputs, rows, panels = results.inputs, {}, {}
+    inputs = results.inputs
+    rows: dict[str, dict[str, Any]] = {}
+    panels: dict[tuple[str, ...], Scored] = {}
     for one in results.scored.values():
         panels.setdefault(one.sample.names, one)
     for names, one in panels.items():
         raw = one.model.read(inputs.people)
         for name, absent in zip(names, np.isnan(raw.x).sum(axis=0), strict=True):
             unit = one.model.scales_.units[name] or ""
-            rows.setdefault(
-                name, {"marker": name, "unit": unit, "missing": absent, "share_missing": absent / len(raw)}
-            )
+            rows.setdefault(name, {"marker": name, "unit": unit, "missing": absent, "share_missing": absent / len(raw)})
         if unmeasured := np.count_nonzero((raw.gaps == len(names)) & ~np.isnan(one.score)):
             results.notes.append(
                 f"{unmeasured:,} people have none of the {len(names)} markers and are scored all the same, "

@@ -39,9 +39,7 @@ def cases(cohort: str) -> Iterator[Case]:
     if cohort not in SIZES:
         raise InputError(f"The grid runs on {' or '.join(SIZES)}, not on '{cohort}'.")
     methods = [(entry.name, entry.twin) for entry in list_methods() if entry.twin]
-    for (reference, preset), subset, pattern, panel in product(
-        methods, SUBSETS, PATTERNS, range(SIZES[cohort][1])
-    ):
+    for (reference, preset), subset, pattern, panel in product(methods, SUBSETS, PATTERNS, range(SIZES[cohort][1])):
         yield Case(cohort, reference, preset, subset, pattern, panel)
 
 
@@ -68,9 +66,7 @@ def _people(case: Case, cohort: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFram
 def run_case(case: Case, cohort: pd.DataFrame) -> dict[str, Any]:
     train, people, markers = _people(case, cohort)
     options = {"reference": "20-60"} if case.reference == "r:hd" else {}
-    ours, theirs = (
-        get_method(name, markers=markers, **options).fit(train) for name in (case.preset, case.reference)
-    )
+    ours, theirs = (get_method(name, markers=markers, **options).fit(train) for name in (case.preset, case.reference))
     found, expected = ours.details(people), theirs.details(people)
     outputs = [output for output in ("score", "log") if output in expected]
     a, b = found[outputs].to_numpy().ravel(), expected[outputs].to_numpy().ravel()

@@ -15,15 +15,11 @@ CLAIMED_R = 0.991
 def analyse(results: Results) -> None:
     inputs, matrices, rows = results.inputs, Matrices(), []
     models = {name: one.model for name, one in results.in_years.items() if not name.startswith("r:")}
-    samples = {
-        name: read_samples(model, inputs.people, inputs.training_rows(name)) for name, model in models.items()
-    }
+    samples = {name: read_samples(model, inputs.people, inputs.training_rows(name)) for name, model in models.items()}
     scores: dict[str, dict] = {name: {} for name in models}
     for imputer in track(IMPUTERS, "Comparing imputers", len(IMPUTERS)):
         for name, model in models.items():
-            scores[name][imputer] = fit_and_score(
-                replace(model, impute=imputer), *samples[name], matrices
-            ).score
+            scores[name][imputer] = fit_and_score(replace(model, impute=imputer), *samples[name], matrices).score
     for name, columns in scores.items():
         age, imputed = results.people.age, samples[name][1].gaps > 0
         for first, second in combinations(IMPUTERS, 2):

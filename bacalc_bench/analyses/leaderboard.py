@@ -22,14 +22,11 @@ SCORE = "the score"
 
 def analyse(results: Results) -> None:
     if not results.study.time or results.inputs.train is not None:
-        raise InputError(
-            "the leaderboard needs follow-up, and makes its own training parts, so it takes no --train."
-        )
+        raise InputError("the leaderboard needs follow-up, and makes its own training parts, so it takes no --train.")
     rows = []
     for scheme, splits in _schemes(results):
         rows += [
-            {"scheme": scheme, **row, "weighted": bool(results.people.design)}
-            for row in _rank(results, scheme, splits)
+            {"scheme": scheme, **row, "weighted": bool(results.people.design)} for row in _rank(results, scheme, splits)
         ]
     results.add("leaderboard", rows)
 
@@ -37,10 +34,7 @@ def analyse(results: Results) -> None:
 def _schemes(results: Results) -> Iterator[tuple[str, list[tuple[Mask, Mask]]]]:
     study, size = results.study, len(results.inputs.people)
     folds = fold_numbers(size, study.folds, study.seed)
-    yield (
-        f"{study.folds}-fold cross-validation",
-        [(folds != fold, folds == fold) for fold in range(study.folds)],
-    )
+    yield (f"{study.folds}-fold cross-validation", [(folds != fold, folds == fold) for fold in range(study.folds)])
     if study.period:
         column, cut = study.period
         when = numbers(results.inputs.people, column)
@@ -57,9 +51,7 @@ def _rank(results: Results, scheme: str, splits: list[tuple[Mask, Mask]]) -> lis
         for name in [name for name in models if name in risks]:
             rows = training & results.inputs.trainable(name)
             try:
-                values[name] = _train_and_score(
-                    replace(models[name]), samples[name], rows, training, judged, matrices
-                )
+                values[name] = _train_and_score(replace(models[name]), samples[name], rows, training, judged, matrices)
             except BacalcError as error:
                 results.notes.append(f"{name} is not ranked in the {scheme}: {error}")
                 del risks[name]

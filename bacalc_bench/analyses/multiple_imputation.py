@@ -35,16 +35,10 @@ def analyse(results: Results) -> None:
             or model.scores_out_of_fold
             or (model.uses_outcome and refitted)
         ):
-            results.notes.append(
-                f"Multiple imputation leaves out {name}, which is slow to refit or needs folds."
-            )
+            results.notes.append(f"Multiple imputation leaves out {name}, which is slow to refit or needs folds.")
         else:
             jobs.append(
-                (
-                    model,
-                    model.read(inputs.people, training=refitted),
-                    inputs.trainable(name) if refitted else None,
-                )
+                (model, model.read(inputs.people, training=refitted), inputs.trainable(name) if refitted else None)
             )
     task = partial(_one_imputation, jobs, people, _auxiliaries(people), study.seed)
     draws = np.array(run_tasks("Multiple imputation", task, range(study.imputations)))
@@ -59,9 +53,7 @@ def analyse(results: Results) -> None:
                 for end, key in (("", "estimate"), ("_low", "low"), ("_high", "high"))
             }
         rows.append(
-            row
-            | {key: pooled[key] for key in ("p", "df", "missing_information")}
-            | {"weighted": bool(people.design)}
+            row | {key: pooled[key] for key in ("p", "df", "missing_information")} | {"weighted": bool(people.design)}
         )
     results.add("multiple_imputation", rows)
 
@@ -79,7 +71,8 @@ def _auxiliaries(people: People) -> Floats:
 def _one_imputation(
     jobs: list[Job], people: People, auxiliaries: Floats, seed: int, number: int
 ) -> list[tuple[float, ...]]:
-    drawn, estimates = {}, []
+    drawn = {}
+    estimates: list[tuple[float, ...]] = []
     for model, sample, trainable in jobs:
         if (key := (sample.names, model.by, model.max_missing)) not in drawn:
             drawn[key] = _draw(sample, model, auxiliaries, np.random.default_rng([seed, number]))
@@ -92,20 +85,12 @@ def _one_imputation(
         fit = adjusted_cox({"the score": values[rows]}, group)
         degrees = group.design.degrees_of_freedom if group.design else fit.events - len(fit.names)
         estimates.append(
-            (
-                fit.coefficients[0],
-                fit.covariance[0, 0],
-                spread(values[rows], group.weights),
-                fit.people,
-                degrees,
-            )
+            (fit.coefficients[0], fit.covariance[0, 0], spread(values[rows], group.weights), fit.people, degrees)
         )
     return estimates
 
 
-def _draw(
-    sample: Sample, model: Method, auxiliaries: Floats, random: np.random.Generator
-) -> tuple[Floats, Floats]:
+def _draw(sample: Sample, model: Method, auxiliaries: Floats, random: np.random.Generator) -> tuple[Floats, Floats]:
     x, left_out = np.array(sample.x, order="F"), lacks_too_many(sample, model.max_missing)
     for members in sample.group_masks().values():
         rows = members & ~left_out

@@ -54,10 +54,7 @@ def analyse(results: Results) -> None:
     ]
     if "deciles" in tables:
         deciles = tables["deciles"][tables["deciles"]["method"].isin(METHODS)]
-        printed = [
-            DECILES[name][number - 1]
-            for name, number in zip(deciles["method"], deciles["class"], strict=True)
-        ]
+        printed = [DECILES[name][number - 1] for name, number in zip(deciles["method"], deciles["class"], strict=True)]
         results.add("ppa_paper_deciles", deciles.assign(paper=printed))
         ours = deciles.groupby("method")["aic"].first()
         figures += [
@@ -65,8 +62,7 @@ def analyse(results: Results) -> None:
             for name, aic in zip(METHODS, AIC, strict=True)
         ]
     results.add(
-        "ppa_paper",
-        [{"figure": name, "paper": float(paper), "here": float(here)} for name, paper, here in figures],
+        "ppa_paper", [{"figure": name, "paper": float(paper), "here": float(here)} for name, paper, here in figures]
     )
     rows = [
         {

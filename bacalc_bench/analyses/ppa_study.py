@@ -50,9 +50,7 @@ def develop(results: Results) -> None:
 
     study, effort = results.study, EFFORTS[results.study.effort]
     if study.by or study.train:
-        raise InputError(
-            "The analysis 'ppa' makes its own split of one cohort, so it takes neither --by nor --train."
-        )
+        raise InputError("The analysis 'ppa' makes its own split of one cohort, so it takes neither --by nor --train.")
     model, sample = _paper_cohort(results)
     is_test = fold_numbers(len(sample), 5, study.seed) == 0
     training = sample.take(~is_test)
@@ -79,9 +77,7 @@ def develop(results: Results) -> None:
     results.add("ppa_elimination", rounds)
     model = replace(model, **tuned) if study.effort == "full" else model
     folds = _build(results, replace(model, markers=kept), sample, is_test)
-    _build(
-        results, replace(model, markers=minimal, name="ppa-minimal"), sample.with_markers(minimal), is_test
-    )
+    _build(results, replace(model, markers=minimal, name="ppa-minimal"), sample.with_markers(minimal), is_test)
     results.inputs = replace(results.inputs, study=study.updated(markers=kept, max_missing=1.0))
     _explain(results, folds, effort)
 
@@ -102,7 +98,8 @@ def _paper_cohort(results: Results) -> tuple[PPA, Sample]:
     results.people = outcome_columns(results.inputs)
     if not usable.all():
         results.notes.append(
-            f"{(~usable).sum():,} people lack an age or more than {model.max_missing:.0%} of the markers, and are outside the study."
+            f"{(~usable).sum():,} people lack an age or more than {model.max_missing:.0%} of the markers, and"
+            " are outside the study."
         )
     return replace(model, max_missing=1.0), sample.take(usable)
 
@@ -120,8 +117,7 @@ def _compare(results: Results, training: Sample, test: Sample, effort: Effort) -
 
     imputer, seed = ChainedEquations.fit(training.x), results.study.seed
     seen, unseen = (
-        Inputs(_binned(part, training), _with_sex(imputer.fill(part.x), part), part.age)
-        for part in (training, test)
+        Inputs(_binned(part, training), _with_sex(imputer.fill(part.x), part), part.age) for part in (training, test)
     )
     name = f"{training.hash[:16]}-{seen.binned.shape[1]}-{seed}.journal"
     journal = cache_folder() / "searches" / name if results.study.effort == "full" else None
@@ -189,8 +185,7 @@ def _explain(results: Results, folds: Integers, effort: Effort) -> None:
         n=("age", "size"), mean_age=("age", "mean"), mean_deviation=("deviation", "mean")
     )
     drivers = [
-        ", ".join(f"{name} {row[name]:+.1f}" for name in row.abs().nlargest(3).index)
-        for _, row in means.iterrows()
+        ", ".join(f"{name} {row[name]:+.1f}" for name in row.abs().nlargest(3).index) for _, row in means.iterrows()
     ]
     results.add("ppa_clusters", summary.assign(largest_mean_values=drivers).reset_index())
     mapped = np.sort(random.permutation(len(values))[: effort.mapped_people])

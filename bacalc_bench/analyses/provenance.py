@@ -39,11 +39,7 @@ def collect(results: Results) -> dict[str, Any]:
         rows.append(
             {
                 "method": name,
-                "runs_in": f"BioAge in R, {origin.source}"
-                if origin
-                else "Python"
-                if model.fit_type
-                else "your code",
+                "runs_in": (f"BioAge in R, {origin.source}" if origin else "Python" if model.fit_type else "your code"),
                 "imputation": model.impute,
                 "weighted_fit": bool(model.uses_weights and model.weights),
                 "conventions": ", ".join(f"{option}={getattr(model, option)}" for option in model.choices),
@@ -51,11 +47,7 @@ def collect(results: Results) -> dict[str, Any]:
             }
         )
     results.add("methods", rows)
-    origins = {
-        name: asdict(one.model.origin_)
-        for name, one in results.scored.items()
-        if hasattr(one.model, "origin_")
-    }
+    origins = {name: asdict(one.model.origin_) for name, one in results.scored.items() if hasattr(one.model, "origin_")}
     return {**environment(), "seed": study.seed, "data": sources, "bioage": origins}
 
 

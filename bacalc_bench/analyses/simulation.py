@@ -84,9 +84,7 @@ def _replicate(methods: list[str], seed: int, task: tuple[str, Scenario, int]) -
         {"method": AGE_ALONE, "bias": np.mean(age - truth), "rmse": np.sqrt(np.mean((age - truth) ** 2))}
     ]
     for name in methods:
-        model = get_method(
-            name, markers=scenario.panel, **({"impute": "median"} if find_entry(name).is_plain else {})
-        )
+        model = get_method(name, markers=scenario.panel, **({"impute": "median"} if find_entry(name).is_plain else {}))
         try:
             sample = model.read(cohort, training=True)
             one = fit_and_score(model, sample, sample, matrices)
@@ -101,9 +99,7 @@ def _replicate(methods: list[str], seed: int, task: tuple[str, Scenario, int]) -
         if model.in_years:
             row |= {"bias": error.mean(), "rmse": np.sqrt(np.mean(error**2))}
         if "low" in one.outputs:
-            row["coverage"] = np.mean(
-                ((one.outputs["low"] <= truth) & (truth <= one.outputs["high"]))[scored]
-            )
+            row["coverage"] = np.mean(((one.outputs["low"] <= truth) & (truth <= one.outputs["high"]))[scored])
         rows.append(row)
     return [{"scenario": label, "failed": False, **row} for row in rows]
 

@@ -46,11 +46,7 @@ def timing_matrix(size: int) -> tuple[pd.DataFrame, list[str], str]:
         if size != len(people):
             people = people.sample(size, replace=size > len(people), random_state=0)
     else:
-        people, markers, source = (
-            simulate_cohort(Scenario(people=size)),
-            Scenario().panel,
-            "a simulated cohort",
-        )
+        people, markers, source = (simulate_cohort(Scenario(people=size)), Scenario().panel, "a simulated cohort")
     filled = list(dict.fromkeys([*markers, *(name for name in TERMS if name in people)]))
     table = people[[*filled, "age", "time", "death"]].fillna(people[filled].median()).reset_index(drop=True)
     return table, markers, source
@@ -72,9 +68,7 @@ def time_methods(sizes: list[int], names: list[str] | None = None) -> tuple[pd.D
             for entry in list_methods()
             if entry.is_plain and not (entry.name == "ppa" and extra_problem("ml"))
         ]
-    peers = {
-        entry.family: entry.name for entry in list_methods() if entry.is_bioage and isinstance(origin, Origin)
-    }
+    peers = {entry.family: entry.name for entry in list_methods() if entry.is_bioage and isinstance(origin, Origin)}
     rows = []
     for size in track(sizes, "Timing", len(sizes)):
         people, markers, source = timing_matrix(size)
@@ -86,12 +80,6 @@ def time_methods(sizes: list[int], names: list[str] | None = None) -> tuple[pd.D
         for name in names:
             ours, theirs = seconds(name), seconds(peers.get(find_entry(name).family))
             rows.append(
-                {
-                    "method": name,
-                    "n": size,
-                    "seconds": ours,
-                    "bioage_seconds": theirs,
-                    "times_faster": theirs / ours,
-                }
+                {"method": name, "n": size, "seconds": ours, "bioage_seconds": theirs, "times_faster": theirs / ours}
             )
     return pd.DataFrame(rows), [*notes, f"The matrix is {len(markers)} median-imputed markers of {source}."]

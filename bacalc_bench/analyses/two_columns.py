@@ -29,10 +29,5 @@ class TwoColumns:
         error_ratio: float = 1.0,
     ) -> "TwoColumns":
         return cls(
-            *names,
-            first,
-            second,
-            unit,
-            compare(first, second, margin, error_ratio),
-            line_with_band(second, first),
+            *names, first, second, unit, compare(first, second, margin, error_ratio), line_with_band(second, first)
         )

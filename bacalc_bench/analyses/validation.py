@@ -25,13 +25,12 @@ def measures(results: Results) -> dict[str, Measure]:
             try:
                 found[name] = Measure(_out_of_fold(results, name), widen=OUT_OF_FOLD_WIDENING)
                 results.notes.append(
-                    f"{name} was trained on these people's deaths, so outcomes are related to its scores out of "
-                    f"{results.study.folds} folds, with standard errors widened by √2 because folds score one another."
+                    f"{name} was trained on these people's deaths, so outcomes are related to its scores out"
+                    f" of {results.study.folds} folds, with standard errors widened by √2 because folds score"
+                    " one another."
                 )
             except BacalcError as error:
-                results.notes.append(
-                    f"{name} is not validated, because it cannot be scored out of fold: {error}"
-                )
+                results.notes.append(f"{name} is not validated, because it cannot be scored out of fold: {error}")
     return results.drawing["measures"]
 
 
@@ -42,7 +41,9 @@ def _trained_on_these_people(results: Results, name: str) -> bool:
         return True
     direction = np.sqrt(np.arange(2, len(one.sample.names) + 2))
     trained, scored = (
-        np.round(part.x @ direction + np.pi * part.age, 8) for part in (one.training, one.sample)
+        np.round(part.x @ direction + np.pi * part.age + np.e * months, 8)
+        for part, months in ((one.training, one.training.months), (one.sample, results.people.months))
+        if months is not None
     )
     shared = np.isin(scored[np.isfinite(one.score)], trained).sum()
     return bool(shared > 0.02 * min(len(trained), len(scored)))
@@ -51,9 +52,7 @@ def _trained_on_these_people(results: Results, name: str) -> bool:
 def _out_of_fold(results: Results, name: str) -> Floats:
     model, study = results.scored[name].model, results.study
     if results.inputs.train is not None:
-        raise InputError(
-            "its training file holds people who are also validated. Train on others, or drop --train."
-        )
+        raise InputError("its training file holds people who are also validated. Train on others, or drop --train.")
     sample, values = model.read(results.inputs.people, training=True), np.empty(len(results.inputs.people))
     folds, eligible = fold_numbers(len(sample), study.folds, study.seed), results.inputs.trainable(name)
     for fold in track(range(study.folds), f"Scoring {name} out of fold", study.folds):
@@ -85,8 +84,7 @@ def associations(results: Results) -> None:
         if values is not None and len(np.unique(values[known := people.known(values)])) > 2:
             exposures = {f"{variable} (per SD)": values / spread(values[known], people.take(known).weights)}
         others = replace(
-            people,
-            covariates={k: v for k, v in people.covariates.items() if k not in exposures and k != variable},
+            people, covariates={k: v for k, v in people.covariates.items() if k not in exposures and k != variable}
         )
         for name, response in scaled.items():
             try:

@@ -72,11 +72,7 @@ def load(source: str, files: list[str], reading: Mapping[str, str]) -> Inputs:
     with concerning("data"):
         if source != UPLOAD and source not in COHORTS:
             raise InputError("Choose a cohort from the list.")
-        options = {
-            key: value.split() if key == "missing" else value
-            for key, value in reading.items()
-            if value.strip()
-        }
+        options = {key: value.split() if key == "missing" else value for key, value in reading.items() if value.strip()}
         keys = {"data": files, **options} if source == UPLOAD else {"data": [source]}
         return load_inputs(make_study(keys), needs_markers=False)
 
@@ -99,10 +95,7 @@ def configure(loaded: Inputs, values: Mapping[str, Any], methods: list[str], fie
         units = {columns[place]: unit for place, unit in values["units"].items() if unit}
         declare_units(frame, units)
     if keys["time"] or keys["event"]:
-        keys |= {
-            "time_unit": values["time_unit"] or None,
-            "event_value": values["event_value"].strip() or None,
-        }
+        keys |= {"time_unit": values["time_unit"] or None, "event_value": values["event_value"].strip() or None}
         for role in ("time", "time_unit", "event"):
             if not keys[role]:
                 raise FieldError(role, "Follow-up needs a time, its unit and an event.")

@@ -29,12 +29,15 @@ FIELDS = (
     "against",
 )
 PREVIEW_ROWS, PREVIEW_COLUMNS = 8, 200
+EMPTY: Any = None
 STYLE = """
 body { overflow-wrap: anywhere; }
 h1 { font-size: 1.5rem; margin: 1rem 0 0; color: #332288; }
 h2 { font-size: 1.05rem; margin: 1.1rem 0 0.5rem; border-bottom: 1px solid #ccc; }
 .shiny-input-container { width: 100% !important; margin-bottom: 0.6rem; }
-@media (min-width: 992px) { .results { position: sticky; top: 0; align-self: flex-start; max-height: 100vh; overflow-y: auto; } }
+@media (min-width: 992px) {
+  .results { position: sticky; top: 0; align-self: flex-start; max-height: 100vh; overflow-y: auto; }
+}
 .complaint { color: #882255; font-weight: 600; white-space: pre-line; }
 .complaint:not(:empty) { margin: -0.3rem 0 0.7rem; }
 .choices .shiny-options-group { max-height: 15rem; overflow-y: auto; padding: 0.3rem; }
@@ -107,9 +110,7 @@ def undeclared_units(frame: pd.DataFrame) -> dict[int, list[str]]:
     return {
         place: list(marker.conversions)
         for place, name in enumerate(map(str, frame.columns))
-        if (marker := parse_header(name).marker)
-        and len(marker.conversions) > 1
-        and not column_unit(frame, name, {})
+        if (marker := parse_header(name).marker) and len(marker.conversions) > 1 and not column_unit(frame, name, {})
     }
 
 
@@ -144,16 +145,12 @@ def form(loaded: Inputs) -> ui.TagList:
         column("by", "Fit each group by itself", None),
         field(
             "markers",
-            ui.div(
-                ui.input_checkbox_group("markers", "Markers", columns, selected=markers), class_="choices"
-            ),
+            ui.div(ui.input_checkbox_group("markers", "Markers", columns, selected=markers), class_="choices"),
             ui.input_checkbox("map", "Add mean arterial pressure"),
         ),
         field(
             "units",
-            ui.tags.details(
-                ui.tags.summary("Units"), *units or [ui.p("There are none left to declare.")], id="units"
-            ),
+            ui.tags.details(ui.tags.summary("Units"), *units or [ui.p("There are none left to declare.")], id="units"),
         ),
         ui.h2("3. Follow-up, if any"),
         field("time", column("time", "Follow-up time", study.time)),
@@ -179,9 +176,7 @@ def form(loaded: Inputs) -> ui.TagList:
         ui.input_select("impute", "Imputation", imputers),
         field(
             "max_missing",
-            ui.input_numeric(
-                "max_missing", "Largest share missing (default 0.25)", None, min=0, max=1, step=0.05
-            ),
+            ui.input_numeric("max_missing", "Largest share missing (default 0.25)", EMPTY, min=0, max=1, step=0.05),
         ),
         field("reference", ui.input_text("reference", "Reference ages for HD", "20-30")),
         field("run", ui.input_action_button("run", "Run", class_="btn-primary w-100 mb-3")),
@@ -190,14 +185,10 @@ def form(loaded: Inputs) -> ui.TagList:
 
 def verify_form(loaded: Inputs) -> ui.TagList:
     return ui.TagList(
-        ui.p(
-            "Check your own scores against a method, with the columns chosen in the form, and learn why they differ."
-        ),
+        ui.p("Check your own scores against a method, with the columns chosen in the form, and learn why they differ."),
         field(
             "column",
-            ui.input_select(
-                "column", "The column of your scores", {"": "(choose)", **_places(loaded.everyone)}
-            ),
+            ui.input_select("column", "The column of your scores", {"": "(choose)", **_places(loaded.everyone)}),
         ),
         field(
             "against",
@@ -226,10 +217,7 @@ def preview(loaded: Inputs) -> ui.TagList:
     return ui.TagList(
         ui.p(f"{len(frame):,} rows and {loaded.everyone.shape[1]:,} columns."),
         *map(ui.p, loaded.notes),
-        ui.div(
-            tags.table(tags.thead(head), tags.tbody(*rows), class_="table table-sm table-striped"),
-            class_="scroll",
-        ),
+        ui.div(tags.table(tags.thead(head), tags.tbody(*rows), class_="table table-sm table-striped"), class_="scroll"),
     )
 
 
@@ -247,7 +235,6 @@ def downloads() -> ui.TagList:
     return ui.TagList(
         *(ui.download_button(name, label) for name, label in labels.items()),
         ui.p(
-            "To repeat the run, put the study file beside the data and type: ",
-            ui.code("bacalc-bench run study.toml"),
+            "To repeat the run, put the study file beside the data and type: ", ui.code("bacalc-bench run study.toml")
         ),
     )

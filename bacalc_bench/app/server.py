@@ -26,12 +26,8 @@ def only_own_pages(app: ASGIApp) -> ASGIApp:
         if scope["type"] != "lifespan":
             headers = Headers(scope=scope)
             host, origin = headers.get("host", ""), headers.get("origin")
-            if host.rsplit(":", 1)[0] not in (LOOPBACK, "localhost") or (
-                origin and urlsplit(origin).netloc != host
-            ):
-                refusal = (
-                    WebSocketClose() if scope["type"] == "websocket" else PlainTextResponse("Forbidden", 403)
-                )
+            if host.rsplit(":", 1)[0] not in (LOOPBACK, "localhost") or (origin and urlsplit(origin).netloc != host):
+                refusal = WebSocketClose() if scope["type"] == "websocket" else PlainTextResponse("Forbidden", 403)
                 return await refusal(scope, receive, send)
         return await app(scope, receive, send)
 
@@ -42,13 +38,9 @@ def serve(port: int, open_browser: bool, tell: Callable[[str], None]) -> None:
     try:
         listener = socket.create_server((LOOPBACK, port))
     except OSError as error:
-        raise InputError(
-            f"Port {port} cannot be used ({error.strerror}). Choose another with --port."
-        ) from None
+        raise InputError(f"Port {port} cannot be used ({error.strerror}). Choose another with --port.") from None
     address = f"http://{LOOPBACK}:{listener.getsockname()[1]}"
-    settings = uvicorn.Config(
-        only_own_pages(App(page(), serve_tab)), log_level="warning", timeout_graceful_shutdown=3
-    )
+    settings = uvicorn.Config(only_own_pages(App(page(), serve_tab)), log_level="warning", timeout_graceful_shutdown=3)
     tell(f"The app is at {address} (Ctrl-C stops it).")
     if open_browser:
         webbrowser.open(address)

@@ -56,11 +56,8 @@ def serve_tab(input: Inputs, output: Outputs, session: Session) -> None:
     folder = tempfile.TemporaryDirectory(prefix="bacalc-bench-")
     session.on_ended(folder.cleanup)
     complaint: reactive.Value[FieldError | None] = reactive.value(None)
-    finished: dict[str, reactive.Value[Finished | None]] = {
-        "run": reactive.value(None),
-        "verify": reactive.value(None),
-    }
-    step = ["", 0, 0]
+    finished: dict[str, reactive.Value[Finished | None]] = {"run": reactive.value(None), "verify": reactive.value(None)}
+    step: list[Any] = ["", 0, 0]
 
     def listen(*latest: Any) -> None:
         if not Path(folder.name).exists():
@@ -92,9 +89,7 @@ def serve_tab(input: Inputs, output: Outputs, session: Session) -> None:
             result.set(None)
 
     @reactive.extended_task
-    async def work(
-        kind: str, study: Study, make: Callable[[], Document]
-    ) -> tuple[str, Finished | FieldError]:
+    async def work(kind: str, study: Study, make: Callable[[], Document]) -> tuple[str, Finished | FieldError]:
         def in_thread() -> Finished | FieldError:
             try:
                 with listening(listen), concerning("run" if kind == "run" else "column"):
@@ -107,9 +102,7 @@ def serve_tab(input: Inputs, output: Outputs, session: Session) -> None:
 
     def start(kind: str, methods: list[str], field: str, make: Callable[[Study], Document]) -> None:
         values = {name: input[name]() for name in SETTINGS}
-        values["units"] = {
-            place: input[f"unit_{place}"]() for place in layout.undeclared_units(loaded().everyone)
-        }
+        values["units"] = {place: input[f"unit_{place}"]() for place in layout.undeclared_units(loaded().everyone)}
         complaint.set(None)
         try:
             study = form.configure(loaded(), values, methods, field)
@@ -180,24 +173,19 @@ def serve_tab(input: Inputs, output: Outputs, session: Session) -> None:
             return None
         reactive.invalidate_later(0.3)
         task, done, total = step
-        return ui.p(
-            ui.tags.progress(**({"value": done, "max": total} if total else {})), f" {task}", role="status"
-        )
+        return ui.p(ui.tags.progress(**({"value": done, "max": total} if total else {})), f" {task}", role="status")
 
     def framed(kind: str) -> Any:
         result = finished[kind]()
         assert result is not None
         return layout.framed(
-            session.dynamic_route(kind, lambda _: HTMLResponse(result.files["report.html"])),
-            result.document.title,
+            session.dynamic_route(kind, lambda _: HTMLResponse(result.files["report.html"])), result.document.title
         )
 
     @render.ui
     def report() -> Any:
         return (
-            ui.TagList(layout.downloads(), framed("run"))
-            if finished["run"]()
-            else ui.p("Choose data and press Run.")
+            ui.TagList(layout.downloads(), framed("run")) if finished["run"]() else ui.p("Choose data and press Run.")
         )
 
     @render.ui
@@ -206,7 +194,8 @@ def serve_tab(input: Inputs, output: Outputs, session: Session) -> None:
 
     def offer(name: str, filename: str, content: Callable[[Finished], bytes]) -> None:
         async def download() -> AsyncIterator[bytes]:
-            yield await asyncio.to_thread(content, req(finished["run"]()))
+            if result := finished["run"]():
+                yield await asyncio.to_thread(content, result)
 
         output(id=name)(render.download_button(filename=filename)(download))
 

@@ -55,12 +55,8 @@ def compare(
     data: Annotated[str, Argument(metavar="DATA", help="A data file or a built-in cohort.")],
     first: Annotated[str, Argument(metavar="COL_A")],
     second: Annotated[str, Argument(metavar="COL_B")],
-    margin: Annotated[
-        float | None, Option(metavar="YEARS", help="Test equivalence within this margin.")
-    ] = None,
-    error_ratio: Annotated[
-        float, Option(metavar="RATIO", help="For Deming: B's error variance over A's.")
-    ] = 1.0,
+    margin: Annotated[float | None, Option(metavar="YEARS", help="Test equivalence within this margin.")] = None,
+    error_ratio: Annotated[float, Option(metavar="RATIO", help="For Deming: B's error variance over A's.")] = 1.0,
     as_json: Json = False,
     out: Out = None,
 ) -> None:
@@ -92,7 +88,7 @@ def compare(
             [
                 ("Statistic", "Estimate (95% CI)"),
                 *(
-                    (NAMES[name], with_interval(*row, name if name.endswith("_p") else ""))
+                    (NAMES[name], with_interval(row, name if name.endswith("_p") else ""))
                     for name, *row in pair.statistics.itertuples()
                 ),
             ]

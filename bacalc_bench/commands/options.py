@@ -29,19 +29,9 @@ PANELS: dict[str, list[tuple[str, Any, str, str]]] = {
         ("train", list[str], "DATA", "Train on this file or built-in cohort. Repeatable."),
         ("by", str, "COL", "Impute and fit each group by itself."),
         ("impute", str, "HOW", "median, mean, knn, mice or none."),
-        (
-            "max_missing",
-            float,
-            "SHARE",
-            "The largest share of markers that a person may lack. Default: 0.25.",
-        ),
+        ("max_missing", float, "SHARE", "The largest share of markers that a person may lack. Default: 0.25."),
         ("reference", str, "AGES|DATA", "HD's reference: ages such as 20-30, a file or a built-in cohort."),
-        (
-            "set",
-            list[str],
-            "KEY=VALUE",
-            "A method's option, such as s2_ba=100 or kdm.r_char=signed. Repeatable.",
-        ),
+        ("set", list[str], "KEY=VALUE", "A method's option, such as s2_ba=100 or kdm.r_char=signed. Repeatable."),
         ("bioage", str, "MODE", "auto, live or recorded."),
         ("seed", int, "N", "The seed of everything random."),
     ],
@@ -111,15 +101,10 @@ def shared(*panels: str) -> Callable[[Callable[..., None]], Callable[..., None]]
         def with_keys(**arguments: Any) -> None:
             given = {parameter.name: arguments.pop(parameter.name) for parameter in added}
             command(
-                keys={key: _parsed(key, value) for key, value in given.items() if value not in (None, [])},
-                **arguments,
+                keys={key: _parsed(key, value) for key, value in given.items() if value not in (None, [])}, **arguments
             )
 
-        own = [
-            parameter
-            for parameter in inspect.signature(command).parameters.values()
-            if parameter.name != "keys"
-        ]
+        own = [parameter for parameter in inspect.signature(command).parameters.values() if parameter.name != "keys"]
         with_keys.__signature__ = inspect.Signature([*own, *added])  # type: ignore[attr-defined]
         with_keys.__annotations__ = {parameter.name: parameter.annotation for parameter in [*own, *added]}
         return with_keys

@@ -14,15 +14,9 @@ if TYPE_CHECKING:
     from bacalc_bench.inputs import Inputs
     from bacalc_bench.scoring import Scored
 
-Methods = Annotated[
-    list[str] | None, Option("--method", metavar="NAME", help="A method; see `methods`. Repeatable.")
-]
-Details = Annotated[
-    bool, Option("--details", help="Add each method's other outputs, such as KDM's 95% interval.")
-]
-Data = Annotated[
-    list[str], Argument(metavar="DATA...", help="Data files, stacked by row, or a built-in cohort.")
-]
+Methods = Annotated[list[str] | None, Option("--method", metavar="NAME", help="A method; see `methods`. Repeatable.")]
+Details = Annotated[bool, Option("--details", help="Add each method's other outputs, such as KDM's 95% interval.")]
+Data = Annotated[list[str], Argument(metavar="DATA...", help="Data files, stacked by row, or a built-in cohort.")]
 FROZEN_IN_A_MODEL = ("train", "markers", "impute", "max_missing", "reference", "weights")
 SCORING_OPTIONS = ("s2_ba_on_new_data", "crp_limit", "route", "scale")
 
@@ -37,9 +31,7 @@ def run(
     keys: dict[str, Any],
     what: Annotated[
         list[str] | None,
-        Argument(
-            metavar="[STUDY | DATA...]", help="A built-in study (default: demo), a study file, or data files."
-        ),
+        Argument(metavar="[STUDY | DATA...]", help="A built-in study (default: demo), a study file, or data files."),
     ] = None,
     out: Annotated[Path | None, Option(metavar="DIR", help="Default: reports/NAME.")] = None,
     methods: Methods = None,
@@ -93,9 +85,7 @@ def score(
     study = make_study({"data": data, **keys, **_own_keys(methods, details)})
     if save_model and (model or len(study.methods) > 1 or (out and out.resolve() == save_model.resolve())):
         raise InputError("--save-model takes one --method, no --model, and another file than --out.")
-    refuse_overwrite(
-        filter(None, (out, save_model)), filter(None, [*data, *study.train, study.reference, model])
-    )
+    refuse_overwrite(filter(None, (out, save_model)), filter(None, [*data, *study.train, study.reference, model]))
     inputs = load_inputs(study, needs_markers=not model)
     tell(*inputs.notes)
     with bioage_mode(study.bioage):

@@ -36,9 +36,7 @@ def simulate(
     ),
     people: Annotated[int, Option("--people", "--size", "-n", help="The cohort's size.")] = 2000,
     markers: Annotated[int, Option(help="The number of markers.")] = 12,
-    ages: Annotated[
-        str, Option(help="The shape of ages from 20 to 85: uniform, bell or skewed.")
-    ] = "uniform",
+    ages: Annotated[str, Option(help="The shape of ages from 20 to 85: uniform, bell or skewed.")] = "uniform",
     aging_sd: Annotated[float, Option(help="The SD of true age about chronological age.")] = 7.0,
     correlation: Annotated[float, Option(help="The correlation of the markers' noise.")] = 0.0,
     curvature: Annotated[
@@ -66,17 +64,8 @@ def simulate(
 
     settings = make_study({"data": ["demo"], **keys})
     scenario = Scenario(
-        people,
-        markers,
-        ages,
-        aging_sd,
-        correlation,
-        curvature,
-        missing,
-        mechanism,
-        mortality,
-        follow_up_years,
-    )  # type: ignore[arg-type]
+        people, markers, ages, aging_sd, correlation, curvature, missing, mechanism, mortality, follow_up_years
+    )
     check_folder(out)
     cohort = simulate_cohort(scenario, seed)
     if replicates == 0:
@@ -110,9 +99,7 @@ def bench(
         raise InputError(f"--sizes takes whole numbers from 500 up, not '{sizes}'.")
     check_folder(out)
     table, notes = time_methods([int(size) for size in split_list(sizes)], methods)
-    report = write_document(
-        timing_document(table, machine(), notes), out, (), settings.figures, settings.width
-    )
+    report = write_document(timing_document(table, machine(), notes), out, (), settings.figures, settings.width)
     tell(*notes)
     text = readable(table)
     show_table([text.columns, *text.to_numpy()])
@@ -120,9 +107,7 @@ def bench(
 
 
 def app(
-    port: Annotated[
-        int, Option(min=0, max=65535, help="The port on 127.0.0.1; 0 takes any free one.")
-    ] = 8765,
+    port: Annotated[int, Option(min=0, max=65535, help="The port on 127.0.0.1; 0 takes any free one.")] = 8765,
     browser: Annotated[bool, Option(help="Open the browser.")] = True,
 ) -> None:
     """Open the browser app. It listens on this computer only."""

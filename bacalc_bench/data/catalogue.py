@@ -39,9 +39,7 @@ class Marker:
         for unit in (source, target):
             if unit not in self.conversions:
                 known = ", ".join(self.conversions)
-                raise InputError(
-                    f"{self.name} cannot be converted from {source} to {target}. Known units: {known}."
-                )
+                raise InputError(f"{self.name} cannot be converted from {source} to {target}. Known units: {known}.")
         (factor, offset), (target_factor, target_offset) = self.conversions[source], self.conversions[target]
         return (values * factor + offset - target_offset) / target_factor
 
@@ -115,6 +113,7 @@ def known_unit(text: str) -> str | None:
     return _units_by_key().get(_unit_key(text))
 
 
+@lru_cache(maxsize=256)
 def standard_unit(text: str) -> str:
     """The catalogue's spelling of a unit, or the text itself for one that it does not know."""
     return known_unit(text) or text.strip()
@@ -123,11 +122,9 @@ def standard_unit(text: str) -> str:
 @lru_cache(maxsize=4096)
 def parse_header(header: str) -> Header:
     """Understand `Albumin (g/dL)`, `albumin_g_dl` and `ALB` alike."""
-    name, unit = header.strip(), None
+    name, unit = unicodedata.normalize("NFKC", header).strip(), None
     bracketed = BRACKETED.match(name)
-    if bracketed and (
-        known_unit(bracketed[2]) or re.search(r"/|^(y|yrs?|years|months|days)$", bracketed[2], re.I)
-    ):
+    if bracketed and (known_unit(bracketed[2]) or re.search(r"/|^(y|yrs?|years|months|days)$", bracketed[2], re.I)):
         name, unit = bracketed[1], standard_unit(bracketed[2])
     if marker := _markers_by_alias().get(simplify(name)):
         return Header(simplify(marker.name), marker, unit)

@@ -38,12 +38,7 @@ def _cycle_sources(year: str) -> list[Source]:
             Source(f"cdc/{year}/{name}.xpt", f"{SURVEY_ADDRESS}/{year}/DataFiles/{name}.xpt", None, XPT_START)
             for name in mapping()["files"][year].split()
         ),
-        Source(
-            f"cdc/mortality/{deaths}",
-            f"{MORTALITY_ADDRESS}/{deaths}",
-            None,
-            tuple(b"%d" % d for d in range(10)),
-        ),
+        Source(f"cdc/mortality/{deaths}", f"{MORTALITY_ADDRESS}/{deaths}", None, tuple(b"%d" % d for d in range(10))),
     ]
 
 
@@ -69,9 +64,7 @@ def _build(paths: list[Path]) -> pd.DataFrame:
 
 
 def _read_survey_file(path: Path) -> pd.DataFrame:
-    ignored = [
-        v for prefix, names in mapping()["ignore"].items() if path.name.startswith(prefix) for v in names
-    ]
+    ignored = [v for prefix, names in mapping()["ignore"].items() if path.name.startswith(prefix) for v in names]
     return read_statistical(path, ".xpt").drop(columns=ignored, errors="ignore").set_index("SEQN")
 
 
@@ -87,18 +80,14 @@ def _cycle(year: int, paths: list[Path], cycles: int) -> pd.DataFrame:
 
     people = {"year": nothing.fillna(year)}
     people |= {name: variables(names).iloc[:, 0] for name, names in (rules["plain"] | rules["labs"]).items()}
-    people |= {
-        name: variables(names).replace(0, np.nan).mean(axis=1) for name, names in rules["readings"].items()
-    }
+    people |= {name: variables(names).replace(0, np.nan).mean(axis=1) for name, names in rules["readings"].items()}
     for name, questions in rules["reported"].items():
         answers = variables(questions)
         noes = [2] if name == "pregnant" else [2, 3]  # A pregnancy code of 3 means that it is unknown.
         people[name] = nothing.mask(answers.isin(noes).any(axis=1), 0.0).mask((answers == 1).any(axis=1), 1.0)
     for name, rule in rules["coded"].items():
         labels = {code: label for label, codes in rule["labels"].items() for code in codes}
-        people[name] = (
-            variables(rule["from"]).iloc[:, 0].map(labels).astype(pd.CategoricalDtype(list(rule["labels"])))
-        )
+        people[name] = variables(rule["from"]).iloc[:, 0].map(labels).astype(pd.CategoricalDtype(list(rule["labels"])))
     people["smokes_now"] = people["smokes_now"].mask(people["ever_smoked"] == 0, "No")
     for name, rule in rules["classes"].items():
         edges = [-np.inf, *rule["cuts"], np.inf]

@@ -1,5 +1,6 @@
 """Text cells to numbers: decimal marks, thousands, the spellings of missing and detection limits."""
 
+import contextlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -10,24 +11,7 @@ import pyarrow.compute as pc
 
 from bacalc_bench.arrays import Floats, Mask
 
-MISSING = (
-    "",
-    "na",
-    "n/a",
-    "n.a.",
-    "nan",
-    "null",
-    "none",
-    "missing",
-    "#n/a",
-    "<na>",
-    ".",
-    "-",
-    "--",
-    "–",
-    "—",
-    "?",
-)
+MISSING = ("", "na", "n/a", "n.a.", "nan", "null", "none", "missing", "#n/a", "<na>", ".", "-", "--", "–", "—", "?")
 LIMIT_FACTORS = {"limit": 1.0, "half": 0.5, "sqrt2": 0.5**0.5, "missing": np.nan}
 
 NUMBER = r"^[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|inf|infinity)$"
@@ -60,9 +44,7 @@ def _proves(cells: Any, mark: str) -> bool:
 
 def decimal_mark(columns: Sequence[Any], default: str | None) -> str | None:
     """The decimal mark that a file's first rows prove; None if they prove both."""
-    cells = pc.utf8_trim_whitespace(
-        pa.chunked_array([c for col in columns for c in col[:1000].chunks], pa.string())
-    )
+    cells = pc.utf8_trim_whitespace(pa.chunked_array([c for col in columns for c in col[:1000].chunks], pa.string()))
     proven = [mark for mark in ".," if _proves(cells, mark)]
     return default if not proven else proven[0] if len(proven) == 1 else None
 
@@ -75,10 +57,10 @@ def is_missing(cells: Any, extra: tuple[str, ...] = ()) -> Any:
 def parse_numbers(cells: Any, style: NumberStyle) -> tuple[Floats, Mask | None]:
     """The values of an Arrow text column, and a mask of the cells that are neither number nor missing."""
     if style.decimal == "." and not style.missing:
-        try:
-            return pc.cast(cells, pa.float64()).to_numpy(zero_copy_only=False), None
-        except pa.ArrowInvalid:
-            pass
+        with contextlib.suppress(pa.ArrowInvalid):
+            written_by_r = pc.equal(cells, "NA")
+            plain = pc.if_else(written_by_r, None, cells) if pc.any(written_by_r).as_py() else cells
+            return pc.cast(plain, pa.float64()).to_numpy(zero_copy_only=False), None
     # Laboratory values repeat, so each spelling is worked out once.
     spellings = pc.unique(cells)
     values, unreadable = _parse_spellings(spellings, style)
@@ -88,7 +70,7 @@ def parse_numbers(cells: Any, style: NumberStyle) -> tuple[Floats, Mask | None]:
 
 def _parse_spellings(cells: Any, style: NumberStyle) -> tuple[Floats, Mask]:
     absent = is_missing(cells, style.missing).to_numpy(zero_copy_only=False)
-    text = pc.replace_substring(pc.utf8_trim_whitespace(cells.fill_null("")), "−", "-")
+    text = pc.replace_substring(pc.utf8_trim_whitespace(_plain_width(cells.fill_null(""))), "−", "-")
     text = pc.replace_substring_regex(text, r"(\d)[ '’\x{a0}\x{202f}\x{2009}](\d{3})", r"\1\2")
     text = pc.replace_substring_regex(text, r"^'|\s*%$", "")
     factor = np.ones(len(cells))
@@ -109,6 +91,12 @@ def _parse_spellings(cells: Any, style: NumberStyle) -> tuple[Floats, Mask]:
     values = pc.cast(pc.if_else(readable, text, None), pa.float64()).to_numpy(zero_copy_only=False) * factor
     values[absent | np.isin(values, numeric_codes(style.missing))] = np.nan
     return values, ~(readable.to_numpy(zero_copy_only=False) | absent)
+
+
+def _plain_width(cells: Any) -> Any:
+    """Full-width digits and marks, as East Asian keyboards type them, in their usual form."""
+    wide = pc.match_substring_regex(cells, r"[\x{ff01}-\x{ff5e}]")
+    return pc.if_else(wide, pc.utf8_normalize(cells, "NFKC"), cells) if pc.any(wide).as_py() else cells
 
 
 def numeric_codes(missing: tuple[str, ...]) -> list[float]:

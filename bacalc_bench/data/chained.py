@@ -60,9 +60,7 @@ def _design(x: Floats, mean: Floats, scale: Floats) -> Floats:
     return design
 
 
-def _chain(
-    design: Floats, absent: Floats, random: np.random.Generator | None
-) -> Iterator[tuple[int, Floats]]:
+def _chain(design: Floats, absent: Floats, random: np.random.Generator | None) -> Iterator[tuple[int, Floats]]:
     """Fill `design` in place, least incomplete marker first, and yield each step's target and coefficients."""
     products = design.T @ design
     rows = [np.flatnonzero(column) for column in absent.T]

@@ -16,7 +16,21 @@ from bacalc_bench.data.sources import Source
 from bacalc_bench.errors import InputError
 
 DEMO_FILE = Path(__file__).with_name("demo.csv")
-PAPER_PANEL = ["albumin", "alp", "bun", "creat", "hba1c", "lncrp", "lymph", "mcv", "glucose", "rdw", "totchol", "wbc", "sbp"]  # fmt: skip
+PAPER_PANEL = [
+    "albumin",
+    "alp",
+    "bun",
+    "creat",
+    "hba1c",
+    "lncrp",
+    "lymph",
+    "mcv",
+    "glucose",
+    "rdw",
+    "totchol",
+    "wbc",
+    "sbp",
+]
 FOLLOW_UP = {"age": "age", "time": "time", "time_unit": "months", "event": "death"}
 
 

@@ -1,7 +1,8 @@
 """Finding a column by any ordinary spelling, and reading it as numbers, groups, sex or follow-up."""
 
 import difflib
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -14,17 +15,7 @@ from bacalc_bench.data.cells import NumberStyle, parse_numbers
 from bacalc_bench.errors import InputError
 
 ROLE_ALIASES = {
-    "id": (
-        "id",
-        "sampleid",
-        "seqn",
-        "eid",
-        "subjectid",
-        "participantid",
-        "patientid",
-        "personid",
-        "rownames",
-    ),
+    "id": ("id", "sampleid", "seqn", "eid", "subjectid", "participantid", "patientid", "personid", "rownames"),
     "age": ("age", "ageyears", "ageyrs", "chronologicalage", "ridageyr"),
     "sex": ("sex", "gender", "riagendr"),
     "time": ("time", "futime", "followup", "followuptime", "survivaltime", "permthexm"),
@@ -40,13 +31,25 @@ MONTHS_PER = {"days": 12 / 365.25, "months": 1.0, "years": 12.0}
 
 @dataclass(frozen=True)
 class Groups:
-    """Each row's position in `labels`, or -1 where it has no group."""
+    """Each row's position in `labels`, or -1 where it has no group. `typed` is each label as it was written."""
 
     codes: Integers
     labels: tuple[str, ...]
+    typed: tuple[str, ...] = ()
+
+    def named_as(self, known: Iterable[str]) -> "Groups":
+        """With the labels of a model's groups where they are the same: a lone sex of 1 is 1 to a model of 0 and 1."""
+        spelling = {label.casefold(): label for label in known}
+        pairs = zip(self.labels, self.typed or self.labels, strict=True)
+        return replace(
+            self,
+            labels=tuple(
+                spelling.get(label.casefold()) or spelling.get(typed.casefold(), label) for label, typed in pairs
+            ),
+        )
 
     def take(self, rows: Mask | Integers) -> "Groups":
-        return Groups(self.codes[rows], self.labels)
+        return replace(self, codes=self.codes[rows])
 
     def masks(self) -> dict[str, Mask]:
         masks = {label: self.codes == code for code, label in enumerate(self.labels)}
@@ -76,9 +79,7 @@ def find_column(frame: pd.DataFrame, name: str) -> Any:
     found = matching_columns(frame, name)
     if len(found) > 1:
         listed = ", ".join(f"'{column}'" for column in found)
-        raise InputError(
-            f"'{name}' could be any of the columns {listed}. Name one exactly, or rename the others."
-        )
+        raise InputError(f"'{name}' could be any of the columns {listed}. Name one exactly, or rename the others.")
     if not found:
         names = [str(column) for column in frame.columns]
         close = difflib.get_close_matches(name, names, n=1)
@@ -153,7 +154,11 @@ def groups(frame: pd.DataFrame, name: str, is_sex: bool = False) -> Groups:
     named = [first_spelling[text.casefold()] for text in spellings]
     labels = sorted(set(named) - {""}, key=lambda text: (len(text) if text.isdigit() else 99, text))
     position = {label: code for code, label in enumerate(labels)}
-    return Groups(np.array([*(position.get(text, -1) for text in named), -1])[codes], tuple(labels))
+    return Groups(
+        np.array([*(position.get(text, -1) for text in named), -1])[codes],
+        tuple(labels),
+        tuple(map(dict(zip(named, spellings, strict=True)).__getitem__, labels)),
+    )
 
 
 def survey_weights(frame: pd.DataFrame, name: str) -> Floats:
@@ -183,7 +188,5 @@ def follow_up(
     elif set(spellings) <= set(YES_NO):
         meanings = [YES_NO[spelling] for spelling in spellings]
     else:
-        raise InputError(
-            f"The column '{event}' holds {listed}. Say which value is the event with --event-value."
-        )
+        raise InputError(f"The column '{event}' holds {listed}. Say which value is the event with --event-value.")
     return times * MONTHS_PER[unit], np.array([*meanings, np.nan])[states.codes]

@@ -50,7 +50,9 @@ def refuse_empty_markers(sample: Sample, group: str = EVERYONE) -> None:
     if sample.complete:
         return
     if empty := [
-        name for name, gone in zip(sample.names, np.isnan(sample.x).all(axis=0), strict=True) if gone
+        name
+        for name, gone in zip(sample.names, np.isnan(np.fmax.reduce(sample.x, axis=0, initial=np.nan)), strict=True)
+        if gone
     ]:
         where = "the training rows" if group == EVERYONE else f"the training rows of group {group}"
         raise InputError(f"Nobody in {where} has a value for {', '.join(empty)}. Take it out of the markers.")
@@ -90,9 +92,11 @@ class Imputation:
     def apply(self, sample: Sample) -> Sample:
         if self.fillers is None or sample.complete:
             return sample
-        if sample.groups is None and self.max_missing == 1:
-            return replace(sample, x=self.fillers[EVERYONE].fill(sample.x))
-        left_out, x = lacks_too_many(sample, self.max_missing), np.array(sample.x, order="F")
+        left_out = lacks_too_many(sample, self.max_missing) if self.max_missing < 1 else np.zeros(len(sample), bool)
+        if sample.groups is None and isinstance(filler := self.fillers[EVERYONE], Constants):
+            # Filling those who are left out too is quicker than picking out the others.
+            return replace(sample, x=filler.fill(sample.x), left_out=left_out, known_complete=True)
+        x = np.array(sample.x, order="F")
         for group, members in sample.group_masks().items():
             rows = np.flatnonzero(members & ~left_out & (sample.gaps > 0))
             if group in self.fillers and len(rows):

@@ -24,9 +24,7 @@ def check_shape(name: str, rows: int, columns: int) -> None:
         (rows * columns, MAX_CELLS, "cells"),
     ):
         if count > limit:
-            raise InputError(
-                f"{name} has {count:,} {what}; the limit is {limit:,}. Export the part that you need."
-            )
+            raise InputError(f"{name} has {count:,} {what}; the limit is {limit:,}. Export the part that you need.")
 
 
 def check_size(name: str, size: int) -> None:

@@ -41,9 +41,7 @@ class NearestNeighbours:
     def fill(self, x: Floats) -> Floats:
         rows = np.flatnonzero(np.isnan(x).any(axis=1))
         # Equal rows are searched for once. Infinity stands for a gap, since NaN equals nothing.
-        wanted, position = np.unique(
-            np.fmin((x[rows] - self.mean) / self.scale, np.inf), axis=0, return_inverse=True
-        )
+        wanted, position = np.unique(np.fmin((x[rows] - self.mean) / self.scale, np.inf), axis=0, return_inverse=True)
         stripes = STRIPES if len(self.donors) >= STRIPES * NEIGHBOURS else 1
         # Squared distance over the known markers, less the receiver's own square, is then one product.
         terms = np.vstack([self.donors.T**2, -2 * self.donors.T, np.zeros(len(self.donors))])
@@ -52,9 +50,7 @@ class NearestNeighbours:
         terms = np.hstack([terms, padding])
         step = max(1, CELLS_AT_ONCE // len(self.donors))
         blocks = [wanted[start : start + step] for start in range(0, len(wanted), step)]
-        means = run_tasks(
-            "Nearest neighbours", lambda block: self._donor_means(block, terms, stripes), blocks
-        )
+        means = run_tasks("Nearest neighbours", lambda block: self._donor_means(block, terms, stripes), blocks)
         filled = np.array(x, order="F")
         if means:
             estimates = np.vstack(means)[position.ravel()] * self.scale + self.mean

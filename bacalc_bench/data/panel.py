@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -55,9 +55,7 @@ def read_marker(
     """A marker's values, converted to `wanted` if their unit is known, and the unit that they came in."""
     logarithm, name = (None, marker) if marker in frame.columns else split_logarithm(marker)
     if same_variable(name, "map") and not matching_columns(frame, name):
-        (systolic, unit), (diastolic, other) = (
-            read_marker(frame, n, declared, "mmHg") for n in ("sbp", "dbp")
-        )
+        (systolic, unit), (diastolic, other) = (read_marker(frame, n, declared, "mmHg") for n in ("sbp", "dbp"))
         values, unit = (systolic + 2 * diastolic) / 3, "mmHg" if unit and other else None
     else:
         name = find_column(frame, name)
@@ -65,9 +63,7 @@ def read_marker(
     if unit and wanted and unit != wanted:
         known = parse_header(str(name)).marker
         if known is None:
-            raise InputError(
-                f"'{name}' is in {unit}, but {wanted} is needed, and the catalogue does not know it."
-            )
+            raise InputError(f"'{name}' is in {unit}, but {wanted} is needed, and the catalogue does not know it.")
         values = known.convert(values, unit, wanted)
     if logarithm:
         undefined = values <= (-1 if logarithm.endswith("1p") else 0)
@@ -76,19 +72,30 @@ def read_marker(
     return values, unit
 
 
+class Panel(NamedTuple):
+    """The matrix with each column contiguous, each marker's unit as it came, and its minimum and maximum."""
+
+    x: Floats
+    units: Units
+    limits: Floats
+    complete: bool
+
+
 def read_panel(
     frame: pd.DataFrame, markers: Sequence[str], declared: Mapping[str, str], wanted: Units | None = None
-) -> tuple[Floats, Units, Floats]:
-    """The matrix with each column contiguous, each marker's unit as it came, and its minimum and maximum."""
+) -> Panel:
     matrix, limits = np.empty((len(markers), len(frame))), np.full((len(markers), 2), np.nan)
     units: Units = {}
+    complete = True
     for position, marker in enumerate(markers):
         values = matrix[position]
         values[:], units[marker] = read_marker(frame, marker, declared, (wanted or {}).get(marker))
         if len(values):
-            limits[position] = np.fmin.reduce(values), np.fmax.reduce(values)
-            _refuse_codes(frame, marker, values, *limits[position])
-    return matrix.T, units, limits
+            if np.isnan(low := values.min()):
+                low, complete = np.fmin.reduce(values), False
+            limits[position] = low, high = low, np.fmax.reduce(values)
+            _refuse_codes(frame, marker, values, low, high)
+    return Panel(matrix.T, units, limits, complete)
 
 
 def _refuse_codes(frame: pd.DataFrame, marker: str, values: Floats, low: float, high: float) -> None:
@@ -113,9 +120,7 @@ def read_age(frame: pd.DataFrame, name: str) -> Floats:
     if unit in ("months", "days"):
         raise InputError(f"'{column}' is in {unit}, but age must be in years.")
     if len(age) and (np.fmin.reduce(age) < 0 or np.fmax.reduce(age) > OLDEST_AGE):
-        complaint = (
-            f"is not an age in years (0 to {OLDEST_AGE}). If it means missing, name it with --missing."
-        )
+        complaint = f"is not an age in years (0 to {OLDEST_AGE}). If it means missing, name it with --missing."
         refuse_cells(frame, column, (age < 0) | (age > OLDEST_AGE), complaint)
     return age
 

@@ -67,17 +67,13 @@ def _read_file(path: Path, options: ReadOptions) -> pd.DataFrame:
     style = NumberStyle(decimal, tuple(options.missing), options.below_limit)
     columns = {}
     for position, name in enumerate(sheet.names):
-        is_id = (
-            same_variable(name, options.id) if options.id else parse_header(name).key in ROLE_ALIASES["id"]
-        )
+        is_id = same_variable(name, options.id) if options.id else parse_header(name).key in ROLE_ALIASES["id"]
         columns[position] = _convert(sheet.columns[position], style, is_id)
         sheet.columns[position] = None
     frame = pd.DataFrame(columns, copy=False)
     frame.columns = pd.Index(sheet.names, dtype=object)
     codes = [np.zeros(len(frame), np.int8), np.arange(len(frame))]
-    frame.index = pd.MultiIndex(
-        [[path.name], sheet.lines], codes, names=["file", "row"], verify_integrity=False
-    )
+    frame.index = pd.MultiIndex([[path.name], sheet.lines], codes, names=["file", "row"], verify_integrity=False)
     frame.attrs = {"notes": sheet.notes[:20], "number_style": style}
     return frame
 
@@ -108,11 +104,7 @@ def _convert(column: Any, style: NumberStyle, is_id: bool) -> Any:
         if is_id:
             return pd.array(as_text(column), "string[pyarrow]")
         values = column.to_numpy(float, na_value=np.nan)
-        return (
-            np.where(np.isin(values, numeric_codes(style.missing)), np.nan, values)
-            if style.missing
-            else values
-        )
+        return np.where(np.isin(values, numeric_codes(style.missing)), np.nan, values) if style.missing else values
     if not is_id:
         values, unreadable = parse_numbers(column, style)
         # A leading zero marks a code, such as a site number, that must come out as it went in.
@@ -140,9 +132,7 @@ def _stack(frames: list[pd.DataFrame], files: list[Path]) -> pd.DataFrame:
         if len({frame[name].dtype == float for frame in holders}) > 1:
             for frame in holders:
                 frame[name] = pd.array(as_text(frame[name]), "string[pyarrow]")
-    lacking = {
-        name: tuple(p.name for p, f in zip(files, frames, strict=True) if name not in f) for name in names
-    }
+    lacking = {name: tuple(p.name for p, f in zip(files, frames, strict=True) if name not in f) for name in names}
     for absent_from in filter(None, Counter(lacking.values())):
         columns = ", ".join(name for name in names if lacking[name] == absent_from)
         notes.append(f"Not in {', '.join(absent_from)}, so missing for those rows: {columns}.")

@@ -19,6 +19,7 @@ class Sample:
 
     `units` are those that the markers came in, and `limits` their extremes when read. `left_out` marks the
     people who lack too many markers to be imputed. `reference` is HD's reference group, if it is other people.
+    `known_complete` spares a search for NaN where there is known to be none.
     """
 
     names: tuple[str, ...]
@@ -33,20 +34,19 @@ class Sample:
     sex: Groups | None = None
     left_out: Mask | None = None
     reference: "Sample | None" = None
+    known_complete: bool = False
 
     def __len__(self) -> int:
         return len(self.age)
 
     @cached_property
     def complete(self) -> bool:
-        return not np.isnan(self.x.max(initial=0))
+        return self.known_complete or not np.isnan(self.x.max(initial=0))
 
     @cached_property
     def gaps(self) -> Integers:
         """How many markers each person lacks."""
-        return (
-            np.zeros(len(self), np.int32) if self.complete else np.isnan(self.x).sum(axis=1, dtype=np.int32)
-        )
+        return np.zeros(len(self), np.int32) if self.complete else np.isnan(self.x).sum(axis=1, dtype=np.int32)
 
     @cached_property
     def hash(self) -> str:
@@ -58,8 +58,7 @@ class Sample:
                 return self
             rows = np.flatnonzero(rows)
         vectors = {
-            name: getattr(self, name)
-            for name in ("age", "groups", "weights", "months", "event", "sex", "left_out")
+            name: getattr(self, name) for name in ("age", "groups", "weights", "months", "event", "sex", "left_out")
         }
         taken = {name: vector.take(rows) for name, vector in vectors.items() if vector is not None}
         return replace(self, x=self.x.T.take(rows, axis=1).T, **taken)
@@ -69,7 +68,13 @@ class Sample:
         reference = None if self.reference is None else self.reference.with_markers(names)
         x, units = self.x.T[columns].T, {name: self.units[name] for name in names}
         return replace(
-            self, names=tuple(names), x=x, units=units, limits=self.limits[columns], reference=reference
+            self,
+            names=tuple(names),
+            x=x,
+            units=units,
+            limits=self.limits[columns],
+            reference=reference,
+            known_complete=False,
         )
 
     def group_masks(self) -> dict[str, Mask]:

@@ -23,6 +23,8 @@ from bacalc_bench.errors import InputError
 
 SEPARATORS = "\t;|, "
 HEAD_ROWS = 100
+UNIT_CELL = re.compile(r"^years?$|/[dmuµ]?l$", re.IGNORECASE)
+SUMMARY_CELL = re.compile(r"^((grand )?totals?|sum|mean|average|median|sd|min|max|count):?$", re.IGNORECASE)
 NUMERIC_CELL = re.compile(r"^[<>+−-]?[\d.,\s']*\d([eE][+-]?\d+)?%?$")
 
 
@@ -41,9 +43,7 @@ def read_delimited(path: Path, encoding: str | None) -> Sheet:
     encodings = [encoding] if encoding else ["utf_8", "utf_16", "cp1252"]
     decoded = from_bytes(unpacked_bytes(path), cp_isolation=encodings, threshold=1.0).best()
     if decoded is None:
-        raise InputError(
-            f"{path.name} is not text in {', '.join(encodings)}. Name its encoding with --encoding."
-        )
+        raise InputError(f"{path.name} is not text in {', '.join(encodings)}. Name its encoding with --encoding.")
     text = str(decoded).removeprefix("\ufeff")
     del decoded
     head = text[: 2**22]
@@ -52,11 +52,7 @@ def read_delimited(path: Path, encoding: str | None) -> Sheet:
     names, first = _find_header(path.name, rows)
     body_start = len("".join(islice(io.StringIO(head, newline=""), ends[first - 1])))
     width = _usual_width(rows[first:]) or len(names)
-    if (
-        width == len(names) + 1
-        and rows[first:]
-        and not any(row[-1:] == [""] for row in rows[first : first + 1])
-    ):
+    if width == len(names) + 1 and rows[first:] and not any(row[-1:] == [""] for row in rows[first : first + 1]):
         names = ["", *names]  # R's write.table gives the row names no header.
     names += [""] * (width - len(names))
     check_shape(path.name, text.count("\n"), len(names))
@@ -71,9 +67,7 @@ def read_delimited(path: Path, encoding: str | None) -> Sheet:
 
 
 def _csv_rows(text: str, separator: str, strict: bool = False) -> Any:
-    return csv.reader(
-        io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=strict
-    )
+    return csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=strict)
 
 
 def _head_rows(text: str, separator: str) -> tuple[list[list[str]], list[int]]:
@@ -118,7 +112,10 @@ def _find_header(name: str, rows: list[list[str]]) -> tuple[list[str], int]:
         raise InputError(f"{name} has no header: its first row must name the columns.")
     names = [" ".join(cell.split()) for cell in rows[position]]
     below = [cell.strip(" ()[]") for cell in rows[position + 1]] if position + 1 < len(rows) else []
-    if any(map(known_unit, filter(None, below))) and not any(map(NUMERIC_CELL.match, below)):
+    below = ["" if cell.lower() in MISSING else cell for cell in below]
+    if any(known_unit(cell) or UNIT_CELL.search(cell) for cell in below if cell) and not any(
+        map(NUMERIC_CELL.match, below)
+    ):
         units = below + [""] * len(names)
         return [f"{n} ({unit})" if unit else n for n, unit in zip(names, units, strict=False)], position + 2
     return names, position + 1
@@ -134,7 +131,7 @@ def _parse_regular(body: bytes, separator: str, width: int) -> list[Any]:
         pyarrow.csv.ReadOptions(column_names=keys, block_size=2**22),
         pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values=quoted, ignore_empty_lines=False),
         pyarrow.csv.ConvertOptions(
-            column_types=dict.fromkeys(keys, pa.string()), null_values=["", "NA"], strings_can_be_null=True
+            column_types=dict.fromkeys(keys, pa.string()), null_values=[""], strings_can_be_null=True
         ),
     ).columns
 
@@ -166,9 +163,7 @@ def _parse_ragged(sheet: Sheet, name: str, body: str, separator: str, lines_abov
 
 def _text_columns(rows: list[list[str]], width: int) -> list[Any]:
     columns = zip(*rows, strict=True) if rows else [()] * width
-    return [
-        pa.chunked_array([pa.array([cell or None for cell in column], pa.string())]) for column in columns
-    ]
+    return [pa.chunked_array([pa.array([cell or None for cell in column], pa.string())]) for column in columns]
 
 
 def read_workbook(path: Path, sheet_name: str | None) -> Sheet:
@@ -177,14 +172,9 @@ def read_workbook(path: Path, sheet_name: str | None) -> Sheet:
     check_archive(path)
     workbook = CalamineWorkbook.from_path(path)
     if sheet_name is not None and sheet_name not in workbook.sheet_names:
-        raise InputError(
-            f"{path.name} has no sheet '{sheet_name}'. It has: {', '.join(workbook.sheet_names)}."
-        )
+        raise InputError(f"{path.name} has no sheet '{sheet_name}'. It has: {', '.join(workbook.sheet_names)}.")
     with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
-        sheets = [
-            workbook.get_sheet_by_name(name)
-            for name in ([sheet_name] if sheet_name else workbook.sheet_names)
-        ]
+        sheets = [workbook.get_sheet_by_name(name) for name in ([sheet_name] if sheet_name else workbook.sheet_names)]
     tables = [sheet for sheet in sheets if sheet.height > 1 and sheet.width > 1] or sheets[:1]
     if len(tables) > 1:
         listed = ", ".join(sheet.name for sheet in tables)
@@ -195,19 +185,20 @@ def read_workbook(path: Path, sheet_name: str | None) -> Sheet:
         for row in tables[0].to_python(skip_empty_area=False)
     ]
     names, first = _find_header(path.name, rows[:HEAD_ROWS])
-    return _without_filler(
-        Sheet(names, _text_columns(rows[first:], len(names)), np.arange(first, len(rows)) + 1)
-    )
+    return _without_filler(Sheet(names, _text_columns(rows[first:], len(names)), np.arange(first, len(rows)) + 1))
 
 
 def _without_filler(sheet: Sheet) -> Sheet:
-    """Drop empty rows, repeats of the header, and columns with neither a name nor a value."""
+    """Drop empty rows, repeats of the header, closing totals, and columns with neither a name nor a value."""
     suspects = np.arange(len(sheet.lines))
     for position, (name, column) in enumerate(zip(sheet.names, sheet.columns, strict=True)):
-        cells = pc.utf8_trim_whitespace(column.take(suspects) if position else column).fill_null("")
+        cells = pc.utf8_trim(column.take(suspects) if position else column, " \t\xa0-").fill_null("")
         suspects = suspects[pc.is_in(cells, pa.array(["", name])).to_numpy(zero_copy_only=False)]
-    if len(suspects):
-        kept = np.delete(np.arange(len(sheet.lines)), suspects)
+    kept = np.delete(np.arange(len(sheet.lines)), suspects)
+    while len(kept) > 1 and SUMMARY_CELL.match(label := (sheet.columns[0][kept[-1]].as_py() or "").strip()):
+        sheet.notes.append(f"Row {sheet.lines[kept[-1]]} ({label}) is a summary, not a person, and was passed over.")
+        kept = kept[:-1]
+    if len(kept) < len(sheet.lines):
         sheet.columns, sheet.lines = [column.take(kept) for column in sheet.columns], sheet.lines[kept]
     used = [i for i, name in enumerate(sheet.names) if name or sheet.columns[i].null_count < len(sheet.lines)]
     sheet.names = [sheet.names[i] or f"column {i + 1}" for i in used]

@@ -55,8 +55,9 @@ def obtain(sources: Sequence[Source]) -> list[Path]:
             absent = [other for other in sources if not find_local(other)]
             listed = "".join(f"\n  {other.path}  from  {other.url}" for other in absent)
             raise Unavailable(
-                f"{source.path} could not be downloaded: {str(error)[:160]}\nPut these files under "
-                f"{data_folder() or cache_folder()}, or under a folder that you name in BACALC_BENCH_DATA:{listed}"
+                f"{source.path} could not be downloaded: {str(error)[:160]}\nPut these files under"
+                f" {data_folder() or cache_folder()}, or under a folder that you name in"
+                f" BACALC_BENCH_DATA:{listed}"
             ) from None
     return paths
 
@@ -104,9 +105,7 @@ def cached_table(
         announce(f"Reading {name} for the first time")
     for source, path in zip(sources, paths, strict=True):
         if not _is_genuine(source, path):
-            expected = (
-                f"its SHA-256 should be {source.sha256}" if source.sha256 else "it is another kind of file"
-            )
+            expected = f"its SHA-256 should be {source.sha256}" if source.sha256 else "it is another kind of file"
             raise InputError(f"{path} is not the published file: {expected}. Replace it from {source.url}")
     table = build(paths)
     try:

@@ -1,7 +1,6 @@
 """Cohorts drawn from Klemera and Doubal's model, so that each person's true biological age is known."""
 
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -38,12 +37,12 @@ class Scenario:
 
     people: int = 2000
     markers: int = 12
-    ages: Literal["uniform", "bell", "skewed"] = "uniform"
+    ages: str = "uniform"
     aging_sd: float = 7.0
     correlation: float = 0.0
     curvature: float = 0.0
     missing: float = 0.0
-    mechanism: Literal["random", "age", "value"] = "random"
+    mechanism: str = "random"
     mortality: float = 1.0
     follow_up_years: float = 15.0
 
@@ -61,10 +60,7 @@ class Scenario:
         for name, (low, high) in limits.items():
             if not low <= getattr(self, name) <= high:
                 raise InputError(f"{name} must be from {low:g} to {high:g}, not {getattr(self, name)}.")
-        for name, choices in (
-            ("ages", ("uniform", "bell", "skewed")),
-            ("mechanism", ("random", "age", "value")),
-        ):
+        for name, choices in (("ages", ("uniform", "bell", "skewed")), ("mechanism", ("random", "age", "value"))):
             if getattr(self, name) not in choices:
                 raise InputError(f"{name} must be one of {', '.join(choices)}, not '{getattr(self, name)}'.")
         check_shape("The simulated cohort", self.people, self.markers)
@@ -91,9 +87,7 @@ def simulate_cohort(scenario: Scenario | None = None, seed: int | list[int] = 0)
     years = true_age - 50
     for position, name in enumerate(scenario.panel):
         level, slope, spread, decimals = MARKERS.get(name, FURTHER_MARKER)
-        noise = np.sign(slope) * shared_noise + np.sqrt(1 - scenario.correlation) * random.standard_normal(
-            size
-        )
+        noise = np.sign(slope) * shared_noise + np.sqrt(1 - scenario.correlation) * random.standard_normal(size)
         bend = scenario.curvature * years**2 / 40 if position % 2 == 0 else 0
         values = np.round(level + slope * (years + bend) + spread * noise, decimals)
         columns[name] = _with_gaps(values, age, scenario, random)

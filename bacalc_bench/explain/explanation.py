@@ -58,9 +58,7 @@ class Explanation:
             for w in (None, shap)
         )
         centres = [np.median(x[classes == label]) for label in range(width)]
-        return pd.DataFrame(
-            np.where(counts >= FEWEST_IN_A_CELL, totals / np.maximum(counts, 1), np.nan), ages, centres
-        )
+        return pd.DataFrame(np.where(counts >= FEWEST_IN_A_CELL, totals / np.maximum(counts, 1), np.nan), ages, centres)
 
 
 def zero_crossings(dependence: pd.DataFrame) -> pd.Series:
@@ -70,30 +68,20 @@ def zero_crossings(dependence: pd.DataFrame) -> pd.Series:
         effect, centres = row.dropna().to_numpy(), row.dropna().index.to_numpy()
         if len(changes := np.flatnonzero(effect[:-1] * effect[1:] < 0)):
             at = changes[np.argmax(np.abs(effect.sum() - 2 * np.cumsum(effect))[changes])]
-            crossings[age] = centres[at] + (centres[at + 1] - centres[at]) * effect[at] / (
-                effect[at] - effect[at + 1]
-            )
+            crossings[age] = centres[at] + (centres[at + 1] - centres[at]) * effect[at] / (effect[at] - effect[at + 1])
     return pd.Series(crossings, dtype=float).reindex(dependence.index)
 
 
-def _against_own_age(
-    x: Floats, age: Floats, job: tuple[Any, Integers, Integers]
-) -> tuple[Floats, Floats, Floats]:
+def _against_own_age(x: Floats, age: Floats, job: tuple[Any, Integers, Integers]) -> tuple[Floats, Floats, Floats]:
     booster, people, others = job
     years = whole_years(age)
     windows = age_windows(years[others])
     backgrounds = {int(year): others[windows[year, years[others]]] for year in np.unique(years[people])}
     baseline = mean_by_age(predict(booster, x[others]), years[others], windows)[years[people]]
-    return (
-        contextual_shap(booster, x, people, years[people], backgrounds),
-        predict(booster, x[people]),
-        baseline,
-    )
+    return (contextual_shap(booster, x, people, years[people], backgrounds), predict(booster, x[people]), baseline)
 
 
-def explain_fit(
-    fit: PPAFit, sample: Sample, background: Sample | None = None, folds: Integers | None = None
-) -> Floats:
+def explain_fit(fit: PPAFit, sample: Sample, background: Sample | None = None, folds: Integers | None = None) -> Floats:
     """Each person's values in the order of the markers, then sex, score and baseline. With `folds`, out of fold."""
     x, age, people = fit.inputs(sample), sample.age, np.arange(len(sample))
     others = people
@@ -105,9 +93,7 @@ def explain_fit(
         for fold, booster in enumerate(fit.boosters)
     ]
     table = np.zeros((len(sample), x.shape[1] + 2))
-    for (_, rows, _), found in zip(
-        jobs, run_tasks("Explaining", partial(_against_own_age, x, age), jobs), strict=True
-    ):
+    for (_, rows, _), found in zip(jobs, run_tasks("Explaining", partial(_against_own_age, x, age), jobs), strict=True):
         table[rows] += np.column_stack(found) / (len(jobs) if folds is None else 1)
     table[:, fit.order] = table[:, : len(fit.order)].copy()
     return table
@@ -135,9 +121,7 @@ def explain_people(
         rows, peers = members & usable[0], others.group_masks().get(group, False) & usable[1]
         if group in fits and rows.any():
             if np.count_nonzero(peers) < 2:
-                raise InputError(
-                    "An explanation compares a person with others of their age. Give a background cohort."
-                )
+                raise InputError("An explanation compares a person with others of their age. Give a background cohort.")
             background = None if others is sample else others.take(peers)
             table[rows] = explain_fit(
                 fits[group], sample.take(rows), background, fits[group].folds if is_training else None

@@ -58,9 +58,7 @@ def _ward_merges(centroids: Floats) -> tuple[Integers, Integers, Floats]:
             continue
         kept, gone, count, length = min(tip, nearest), max(tip, nearest), count - 1, length - 2
         first[count - 1], second[count - 1], cost[count - 1] = member[kept], member[gone], least
-        centroids[kept] = (size[kept] * centroids[kept] + size[gone] * centroids[gone]) / (
-            size[kept] + size[gone]
-        )
+        centroids[kept] = (size[kept] * centroids[kept] + size[gone] * centroids[gone]) / (size[kept] + size[gone])
         size[kept] += size[gone]
         centroids[gone], size[gone], member[gone] = centroids[count], size[count], member[count]
         leading[:, kept], leading[:, gone] = centroids[kept, :LEADING_AXES], centroids[gone, :LEADING_AXES]

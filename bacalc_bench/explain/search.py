@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import optuna
 import pandas as pd
+from optuna.storages.journal import JournalFileBackend
 
 from bacalc_bench.agreement.tables import against_age
 from bacalc_bench.arrays import Floats, Integers, fold_numbers
@@ -30,10 +31,7 @@ SPACES: dict[str, dict[str, tuple[Any, Any]]] = {
     "Decision tree": {"max_depth": (Int(4, 20), 10), "min_samples_leaf": (Int(5, 200, log=True), 30)},
     "Random forest": {"max_features": (Float(0.1, 0.5), 0.25), "min_samples_leaf": (Int(3, 30, log=True), 5)},
     "Elastic net": {"alpha": (Float(1e-3, 1, log=True), 0.01), "l1_ratio": (Float(0.05, 1), 0.5)},
-    "Multilayer perceptron": {
-        "width": (Int(32, 192, log=True), 96),
-        "alpha": (Float(1e-3, 1, log=True), 0.03),
-    },
+    "Multilayer perceptron": {"width": (Int(32, 192, log=True), 96), "alpha": (Float(1e-3, 1, log=True), 0.03)},
     "XGBoost": BOOSTING_SPACE,
     BALANCED: BOOSTING_SPACE,
 }
@@ -74,22 +72,16 @@ def _train(kind: str, settings: dict[str, Any], training: Inputs, seed: int) -> 
                 random_state=seed,
             )
         # Labs have long tails, which would rule a model that takes them as they are.
-        normal = preprocessing.QuantileTransformer(
-            n_quantiles=100, output_distribution="normal", random_state=seed
-        )
+        normal = preprocessing.QuantileTransformer(n_quantiles=100, output_distribution="normal", random_state=seed)
         model = pipeline.make_pipeline(normal, last)
     centre, scale = training.age.mean(), training.age.std()
     model.fit(training.filled, ((training.age - centre) / scale).astype(np.float32))
     return lambda people: model.predict(people.filled) * scale + centre
 
 
-def _one_fold(
-    kind: str, settings: dict[str, Any], people: Inputs, seed: int, fold: int
-) -> tuple[float, float]:
+def _one_fold(kind: str, settings: dict[str, Any], people: Inputs, seed: int, fold: int) -> tuple[float, float]:
     held = fold_numbers(len(people.age), FOLDS, seed) == fold
-    accuracy = against_age(
-        _train(kind, settings, people.take(~held), seed)(people.take(held)), people.age[held]
-    )
+    accuracy = against_age(_train(kind, settings, people.take(~held), seed)(people.take(held)), people.age[held])
     return accuracy["mae"], accuracy["r_squared"]
 
 
@@ -99,7 +91,7 @@ def tune(kind: str, people: Inputs, trials: int, seed: int, journal: Path | None
     storage = None
     if journal:
         journal.parent.mkdir(parents=True, exist_ok=True)
-        storage = optuna.storages.JournalStorage(optuna.storages.journal.JournalFileBackend(str(journal)))
+        storage = optuna.storages.JournalStorage(JournalFileBackend(str(journal)))
     study = optuna.create_study(study_name=kind, storage=storage, load_if_exists=True)
     space, done = {name: range_ for name, (range_, _) in SPACES[kind].items()}, len(study.trials)
     for number in track(range(done, trials), f"Tuning: {kind}", max(trials - done, 0)):
@@ -111,16 +103,12 @@ def tune(kind: str, people: Inputs, trials: int, seed: int, journal: Path | None
             settings = proposer.ask(space).params
         errors, r_squared = np.array(
             run_tasks(
-                f"Tuning: {kind}, trial {number + 1}",
-                partial(_one_fold, kind, settings, people, seed),
-                range(FOLDS),
+                f"Tuning: {kind}, trial {number + 1}", partial(_one_fold, kind, settings, people, seed), range(FOLDS)
             )
         ).T
         extra = {"r_squared_cv": r_squared.mean(), "r_squared_cv_sd": r_squared.std(ddof=1)}
         study.add_trial(
-            optuna.trial.create_trial(
-                params=settings, distributions=space, value=errors.mean(), user_attrs=extra
-            )
+            optuna.trial.create_trial(params=settings, distributions=space, value=errors.mean(), user_attrs=extra)
         )
     return study.best_trial
 
@@ -145,19 +133,12 @@ def compare_models(
         best = {kind: tune(kind, tuning, trials, seed, journal) for kind in SPACES}
         jobs = [(kind, trial.params) for kind, trial in best.items()]
         predictions = dict(
-            zip(
-                best,
-                run_tasks("Comparing models", partial(_on_test, training, test, seed), jobs),
-                strict=True,
-            )
+            zip(best, run_tasks("Comparing models", partial(_on_test, training, test, seed), jobs), strict=True)
         )
     rows = [
         {
             "model": kind,
-            **{
-                key: against_age(predictions[kind], test.age)[key]
-                for key in ("n", "r_squared", "mae", "slope")
-            },
+            **{key: against_age(predictions[kind], test.age)[key] for key in ("n", "r_squared", "mae", "slope")},
             "tuning_rows": len(tuning.age),
             "trials": trials,
             "mae_cv": trial.value,

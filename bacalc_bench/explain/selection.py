@@ -38,10 +38,7 @@ def against_shadows(
 
 def _shadow_fold(x: Floats, age: Floats, boosting: Boosting, seed: int, number: int) -> Floats:
     random = np.random.default_rng([seed, number])
-    both, held = (
-        np.hstack([x, random.permuted(x, axis=0)]),
-        fold_numbers(len(x), 5, seed + number // 5) == number % 5,
-    )
+    both, held = (np.hstack([x, random.permuted(x, axis=0)]), fold_numbers(len(x), 5, seed + number // 5) == number % 5)
     return _importance(boosting.train(both[~held], age[~held], seed + number), random.permutation(both[held]))
 
 
@@ -63,8 +60,7 @@ def eliminate(
         booster = boosting.train(columns[~held], age[~held], seed, threads=2)
         accuracy = against_age(predict(booster, columns[held]), age[held])
         ranked = [
-            kept[place]
-            for place in np.argsort(-_importance(booster, columns[unseen])[: len(kept)], kind="stable")
+            kept[place] for place in np.argsort(-_importance(booster, columns[unseen])[: len(kept)], kind="stable")
         ]
         rounds[len(kept)] = {
             "variables": len(kept),
@@ -76,9 +72,7 @@ def eliminate(
 
     def smallest() -> int:
         full = rounds[len(names)]["r_squared"]
-        return min(
-            size for size, one in rounds.items() if one["r_squared"] >= full - ALLOWED_LOSS * abs(full)
-        )
+        return min(size for size, one in rounds.items() if one["r_squared"] >= full - ALLOWED_LOSS * abs(full))
 
     kept = list(range(len(names)))
     while kept:

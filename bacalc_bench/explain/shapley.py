@@ -71,9 +71,7 @@ def contextual_shap(
     blocks = []
     for chosen in np.array_split(labels, -(-len(labels) // LANES)):
         members = np.flatnonzero(np.isin(contexts, chosen))
-        blocks += [
-            (chosen, members[start : start + ROWS_AT_ONCE]) for start in range(0, len(members), ROWS_AT_ONCE)
-        ]
+        blocks += [(chosen, members[start : start + ROWS_AT_ONCE]) for start in range(0, len(members), ROWS_AT_ONCE)]
     values = np.empty((len(explained), x.shape[1]))
     task = partial(_block, forest, x, explained, contexts, backgrounds)
     for (_, members), found in zip(blocks, run_tasks("Explaining", task, blocks), strict=True):
@@ -128,10 +126,7 @@ def _walk(
     values, patterns = np.zeros((len(columns), len(lane))), 1 << forest.depth
     failed = np.zeros((forest.depth + 1, columns.shape[1]), np.uint16)
     path, width = np.zeros(forest.depth + 1, np.int64), np.zeros(forest.depth + 1, np.int64)
-    histogram, table = (
-        np.zeros(patterns * LANES, np.float32),
-        np.zeros((forest.depth, patterns * LANES), np.float32),
-    )
+    histogram, table = (np.zeros(patterns * LANES, np.float32), np.zeros((forest.depth, patterns * LANES), np.float32))
     seen, cell = np.zeros((2, patterns), np.bool_), np.empty(len(lane), np.uint32)
     for root in forest.roots:
         waiting = [(root, root, 0)]
@@ -165,13 +160,7 @@ def _walk(
 
 @numba.njit(cache=True, nogil=True)
 def _descend(
-    column: Floats,
-    threshold: float,
-    missing_left: bool,
-    is_left: bool,
-    slot: int,
-    before: Integers,
-    after: Integers,
+    column: Floats, threshold: float, missing_left: bool, is_left: bool, slot: int, before: Integers, after: Integers
 ) -> None:
     bit = np.uint16(1 << slot)
     for row in range(len(column)):
@@ -203,9 +192,7 @@ def _count(
 
 
 @numba.njit(cache=True, nogil=True, fastmath=True)
-def _tabulate(
-    histogram: Floats, seen: Floats, bits: int, scale: Floats, weights: Floats, table: Floats
-) -> None:
+def _tabulate(histogram: Floats, seen: Floats, bits: int, scale: Floats, weights: Floats, table: Floats) -> None:
     """A leaf is reached by some mix of a person and a background row only if no feature turns both away."""
     sums = np.empty((DEEPEST + 1) * LANES, np.float32)
     for own in range(1 << bits):
@@ -227,9 +214,7 @@ def _tabulate(
         for slot in range(bits):
             source, sign = (bits, np.float32(-1)) if own >> slot & 1 else (slot, np.float32(1))
             for lane in range(LANES):
-                table[slot, np.uint64(own * LANES + lane)] = (
-                    sign * scale[lane] * sums[np.uint64(source * LANES + lane)]
-                )
+                table[slot, np.uint64(own * LANES + lane)] = sign * scale[lane] * sums[np.uint64(source * LANES + lane)]
 
 
 @numba.njit(inline="always", fastmath=True)

@@ -38,31 +38,27 @@ def against_age(results: Results, width: str = "double") -> Plate:
         marks.fitted_line(axes, results.drawing[f"age:{row['method']}"])
         marks.cloud(axes, age, one.score, look(row["method"], results.scored)["color"])
         marks.corner(
-            axes,
-            f"r = {row['pearson']:.3f}" + (f"\nR² = {row['r_squared']:.3f}" if one.model.in_years else ""),
+            axes, f"r = {row['pearson']:.3f}" + (f"\nR² = {row['r_squared']:.3f}" if one.model.in_years else "")
         )
         page.label(axes, "Age (years)", f"Score ({_unit(results, row['method'])})")
-    caption = f"Each method's score against chronological age ({marks.people_counted(table['n'])}). {LINES} {marks.CLOUD_NOTE}"
+    caption = (
+        f"Each method's score against chronological age ({marks.people_counted(table['n'])}). {LINES}"
+        f" {marks.CLOUD_NOTE}"
+    )
     return page.plate.described(
         caption,
-        pd.DataFrame(
-            {"age": age, **{name: results.scored[name].score for name in table["method"]}}, copy=False
-        ),
+        pd.DataFrame({"age": age, **{name: results.scored[name].score for name in table["method"]}}, copy=False),
     )
 
 
 def _pair_source(results: Results) -> pd.DataFrame:
     names = dict.fromkeys(name for pair in results.drawing["pairs"] for name in pair)
     columns = {name: results.scored[name].score for name in names}
-    return pd.DataFrame(
-        columns | {f"{name}_accel": results.scored[name].measure for name in names}, copy=False
-    )
+    return pd.DataFrame(columns | {f"{name}_accel": results.scored[name].measure for name in names}, copy=False)
 
 
 def _pair_count(results: Results) -> str:
-    return marks.people_counted(
-        [agreement.pair_statistics(results, *pair)["n"] for pair in results.drawing["pairs"]]
-    )
+    return marks.people_counted([agreement.pair_statistics(results, *pair)["n"] for pair in results.drawing["pairs"]])
 
 
 def _scatter(axes: Axes, x: Floats, y: Floats, colour: str, line: pd.DataFrame) -> None:
@@ -80,18 +76,16 @@ def against_reference(results: Results, width: str = "double") -> Plate:
     page = Page(width, titles, _columns(len(panels)))
     for axes, (scale, first, second) in zip(page.axes, panels, strict=True):
         y, x = (
-            results.scored[name].score if scale == "age" else results.scored[name].measure
-            for name in (first, second)
+            results.scored[name].score if scale == "age" else results.scored[name].measure for name in (first, second)
         )
-        _scatter(
-            axes, x, y, look(first, results.scored)["color"], results.drawing[f"{scale}s:{first}:{second}"]
-        )
+        _scatter(axes, x, y, look(first, results.scored)["color"], results.drawing[f"{scale}s:{first}:{second}"])
         found = agreement.pair_statistics(results, first, second, scale)
         marks.corner(axes, f"r = {found['pearson']:.4f}\nMAE {found['mae']:.2f}")
         page.label(axes, *["Score (years)" if scale == "age" else "Acceleration (years)"] * 2)
     caption = (
-        f"Pairs of methods, person by person ({_pair_count(results)}): first the scores, then the accelerations, "
-        f"which are free of the age that both share. r is Pearson's, and MAE is in years. {LINES}"
+        f"Pairs of methods, person by person ({_pair_count(results)}): first the scores, then the"
+        " accelerations, which are free of the age that both share. r is Pearson's, and MAE is in years."
+        f" {LINES}"
     )
     return page.plate.described(caption, _pair_source(results))
 
@@ -116,9 +110,7 @@ def bland_altman(results: Results, width: str = "double") -> Plate:
     pairs = results.drawing["pairs"]
     found = [agreement.pair_statistics(results, *pair) for pair in pairs]
     differing = [
-        (pair, row)
-        for pair, row in zip(pairs, found, strict=True)
-        if row["largest_difference"] > SMALLEST_SCALE
+        (pair, row) for pair, row in zip(pairs, found, strict=True) if row["largest_difference"] > SMALLEST_SCALE
     ][:3]
     titles = [f"{a} minus {b}" for a, b in [*pairs, *(pair for pair, _ in differing)]]
     page = Page(width, titles, _columns(len(titles)))
@@ -134,13 +126,11 @@ def bland_altman(results: Results, width: str = "double") -> Plate:
         )
     for axes, ((first, second), _) in zip(page.axes[len(pairs) :], differing, strict=True):
         difference = results.scored[first].score - results.scored[second].score
-        marks.outline(
-            axes, difference, marks.span(difference), look(first, results.scored) | {"linestyle": "-"}
-        )
+        marks.outline(axes, difference, marks.span(difference), look(first, results.scored) | {"linestyle": "-"})
         page.label(axes, "Difference (years)", "People (% per year)")
     caption = (
-        f"Bland-Altman plots ({_pair_count(results)}), with the bias (solid) and the 95% limits of agreement (dashed)"
-        + (", followed by the distributions of differences." if differing else ".")
+        f"Bland-Altman plots ({_pair_count(results)}), with the bias (solid) and the 95% limits of agreement"
+        " (dashed)" + (", followed by the distributions of differences." if differing else ".")
     )
     return page.plate.described(caption, _pair_source(results))
 
@@ -164,7 +154,10 @@ def accelerations(results: Results, width: str = "double") -> Plate:
     page.label(page.axes[0], "Acceleration (years)", "People (% per year)")
     page.label(page.axes[1], "Age (years)", "Acceleration (years)")
     counted = marks.people_counted(by_age.groupby("method")["n"].sum())
-    caption = f"Age acceleration ({counted}): the middle 99.6% of its distribution, and its mean in five-year bands of age. Methods that agree lie on one another."
+    caption = (
+        f"Age acceleration ({counted}): the middle 99.6% of its distribution, and its mean in five-year bands"
+        " of age. Methods that agree lie on one another."
+    )
     return page.plate.described(caption, pd.DataFrame({"age": results.people.age, **values}, copy=False))
 
 
@@ -176,12 +169,7 @@ def subgroup_bias(results: Results, width: str = "double") -> Plate:
     subgroups = list(dict.fromkeys(name for bias in biases for name in bias))
     labels, room = row_labels(subgroups, width)
     page = Page(
-        width,
-        [f"{a} minus {b}" for a, b in pairs],
-        3 if width == "double" else 1,
-        0.15 * len(labels) + 0.1,
-        0.3,
-        room,
+        width, [f"{a} minus {b}" for a, b in pairs], 3 if width == "double" else 1, 0.15 * len(labels) + 0.1, 0.3, room
     )
     source = []
     for axes, (first, second), bias in zip(page.axes, pairs, biases, strict=True):
@@ -191,10 +179,11 @@ def subgroup_bias(results: Results, width: str = "double") -> Plate:
         page.label(axes, "Mean difference (years)")
         source += [(first, second, name, *row) for name, row in bias.items()]
     marks.rows_axis(page, labels, 0)
-    caption = f"Mean difference between methods in each subgroup, with its 95% t interval ({_pair_count(results)} in all)."
+    caption = (
+        f"Mean difference between methods in each subgroup, with its 95% t interval ({_pair_count(results)} in all)."
+    )
     return page.plate.described(
-        caption,
-        pd.DataFrame(source, columns=["first", "second", "subgroup", "bias", "bias_low", "bias_high"]),
+        caption, pd.DataFrame(source, columns=["first", "second", "subgroup", "bias", "bias_low", "bias_high"])
     )
 
 
@@ -209,9 +198,7 @@ def imputers(results: Results, width: str = "double") -> Plate:
     }
     weakest = table.loc[table.groupby("method", sort=False)["pearson"].idxmin()].set_index("method")
     titles = [
-        title
-        for name in scores
-        for title in (f"{name}: scores", f"{name}: accelerations", f"{name}: the least alike")
+        title for name in scores for title in (f"{name}: scores", f"{name}: accelerations", f"{name}: the least alike")
     ]
     page = Page(width, titles, 3 if width == "double" else 1, 1.4, key=list(looks.items()))
     for place, (name, columns) in enumerate(scores.items()):
@@ -226,10 +213,11 @@ def imputers(results: Results, width: str = "double") -> Plate:
         marks.cloud(pair, columns[first], columns[second], look(name, results.scored)["color"])
         marks.corner(pair, f"r = {r:.4f}")
         page.label(pair, f"Score by {first} (years)", f"Score by {second} (years)")
-    caption = f"Each method under four imputers ({marks.people_counted(table['n'])}): its scores, its accelerations, and the two imputers whose scores have the lowest Pearson r."
-    source = {
-        f"{name}_{kind}": values for name, columns in scores.items() for kind, values in columns.items()
-    }
+    caption = (
+        f"Each method under four imputers ({marks.people_counted(table['n'])}): its scores, its"
+        " accelerations, and the two imputers whose scores have the lowest Pearson r."
+    )
+    source = {f"{name}_{kind}": values for name, columns in scores.items() for kind, values in columns.items()}
     return page.plate.described(caption, pd.DataFrame({"age": age, **source}, copy=False))
 
 
@@ -267,15 +255,14 @@ def correlation_matrix(results: Results, width: str = "double") -> Plate:
         )
         x, y = columns[names[column]], columns[names[row]]
         marks.cloud(
-            axes,
-            x,
-            y,
-            look(names[row].removesuffix(" (log)"), results.scored)["color"],
-            (marks.span(x), marks.span(y)),
+            axes, x, y, look(names[row].removesuffix(" (log)"), results.scored)["color"], (marks.span(x), marks.span(y))
         )
         axes.locator_params(nbins=3 if width == "double" else 2, prune="both")
         axes.tick_params(labelleft=column == 0, labelbottom=row == size - 1)
-    caption = f"Accelerations and HD, pair by pair ({marks.people_counted(table['n'])}): the people below the diagonal, and Pearson's r above it."
+    caption = (
+        f"Accelerations and HD, pair by pair ({marks.people_counted(table['n'])}): the people below the"
+        " diagonal, and Pearson's r above it."
+    )
     return page.plate.described(caption, pd.DataFrame(columns, copy=False))
 
 
@@ -285,10 +272,7 @@ def two_columns(pair: TwoColumns, width: str = "double") -> Plate:
     found = pair.statistics["estimate"]
     page = Page(
         width,
-        [
-            f"{pair.first_name} (y) against {pair.second_name} (x)",
-            f"{pair.first_name} minus {pair.second_name}",
-        ],
+        [f"{pair.first_name} (y) against {pair.second_name} (x)", f"{pair.first_name} minus {pair.second_name}"],
         2,
     )
     _scatter(page.axes[0], pair.second, pair.first, COLOURS[0], pair.line)
@@ -303,5 +287,8 @@ def two_columns(pair: TwoColumns, width: str = "double") -> Plate:
         list(found[["bias", "lower_limit", "upper_limit"]]),
         pair.unit,
     )
-    caption = f"The two columns (n = {int(found['n']):,}). {LINES} The Bland-Altman plot has the bias (solid) and the 95% limits of agreement (dashed)."
+    caption = (
+        f"The two columns (n = {int(found['n']):,}). {LINES} The Bland-Altman plot has the bias (solid) and"
+        " the 95% limits of agreement (dashed)."
+    )
     return page.plate.described(caption, pd.DataFrame({"first": pair.first, "second": pair.second}))

@@ -25,13 +25,10 @@ BAR_ROOM = 0.62
 def _colour_bar(page: Page, axes: Axes, drawn: Any, label: str = "") -> Any:
     box, inch = axes.get_position(), 1 / page.plate.get_figwidth()
     bar = page.plate.colorbar(
-        drawn,
-        page.plate.add_axes((box.x1 + 0.05 * inch, box.y0, 0.06 * inch, box.height)),
-        ticks=MaxNLocator(4),
+        drawn, page.plate.add_axes((box.x1 + 0.05 * inch, box.y0, 0.06 * inch, box.height)), ticks=MaxNLocator(4)
     )
     bar.set_label(label, labelpad=2)
     bar.outline.set_visible(False)
-    bar.solids.set_alpha(1)
     return bar
 
 
@@ -61,7 +58,10 @@ def model_comparison(results: Results, width: str = "double") -> Plate:
         marks.cloud(axes, age, predictions[name].to_numpy(), colour, limits)
         marks.corner(axes, f"R² {row['r_squared']:.3f}\nMAE {row['mae']:.2f}")
         page.label(axes, "Age (years)", "Predicted (years)")
-    caption = f"Predicted against true age among people whom no training or tuning saw (n = {len(age):,}). The dashed line is identity; MAE is in years."
+    caption = (
+        f"Predicted against true age among people whom no training or tuning saw (n = {len(age):,}). The"
+        " dashed line is identity; MAE is in years."
+    )
     return page.plate.described(caption, predictions)
 
 
@@ -69,24 +69,18 @@ def model_comparison(results: Results, width: str = "double") -> Plate:
 def elimination(results: Results, width: str = "double") -> Plate:
     """Accuracy as variables are removed."""
     table = results.tables["ppa_elimination"]
-    page, size = (
-        Page(width, ["Variance explained", "Error"], 2, 1.5),
-        table["variables"][table["minimal"]].item(),
-    )
+    page, size = (Page(width, ["Variance explained", "Error"], 2, 1.5), table["variables"][table["minimal"]].item())
     for axes, column, label in zip(page.axes, ("r_squared", "mae"), ("R²", "MAE (years)"), strict=True):
         axes.plot(
-            table["variables"],
-            table[column],
-            color=look("ppa", results.scored)["color"],
-            marker="o",
-            markersize=2,
+            table["variables"], table[column], color=look("ppa", results.scored)["color"], marker="o", markersize=2
         )
         axes.axvline(size, color=FAINT, linestyle=DASHES[1], linewidth=0.8)
         axes.xaxis.set_major_locator(MaxNLocator(4, integer=True))
         page.label(axes, "Variables", label)
     caption = (
-        f"Recursive feature elimination within the training part (n = {len(results.scored['ppa'].training):,}), judged on a "
-        f"held-out fifth of it. The dashed line marks the {size} variables of the smallest model within 1% of the full R²."
+        "Recursive feature elimination within the training part (n ="
+        f" {len(results.scored['ppa'].training):,}), judged on a held-out fifth of it. The dashed line marks"
+        f" the {size} variables of the smallest model within 1% of the full R²."
     )
     return page.plate.described(caption, table)
 
@@ -96,10 +90,7 @@ def shap_summary(results: Results, width: str = "double") -> Plate:
     """Global SHAP values of the leading variables."""
     values = results.drawing["global_shap"]
     names = list(values.abs().mean().nlargest(MOST_ROWS).index)
-    inputs, (labels, room) = (
-        results.drawing["explanation"].inputs.iloc[values.index],
-        row_labels(names, width),
-    )
+    inputs, (labels, room) = (results.drawing["explanation"].inputs.iloc[values.index], row_labels(names, width))
     page = Page(width, [""], height=0.17 * len(names) + 0.2, first_left=room, right=BAR_ROOM)
     (axes,), jitter = page.axes, np.random.default_rng(0).uniform(-0.42, 0.42, len(values))
     for row, name in enumerate(names):
@@ -118,7 +109,10 @@ def shap_summary(results: Results, width: str = "double") -> Plate:
     marks.rows_axis(page, labels, 0)
     _colour_bar(page, axes, drawn, "Percentile of the variable")
     page.label(axes, "SHAP value (years)")
-    caption = f"Global SHAP values, against people of all ages, for a random sample that the booster never saw (n = {len(values):,}). Grey marks a missing value."
+    caption = (
+        "Global SHAP values, against people of all ages, for a random sample that the booster never saw (n ="
+        f" {len(values):,}). Grey marks a missing value."
+    )
     return page.plate.described(caption, values[names].join(inputs[names], rsuffix="_value"))
 
 
@@ -140,7 +134,10 @@ def importance_by_age(results: Results, width: str = "double") -> Plate:
     marks.rows_axis(page, labels)
     _colour_bar(page, axes, drawn, "Mean |SHAP| (years)")
     page.label(axes, "Age (years)")
-    caption = f"How far each variable moves people from others of their age: the mean absolute contextualised SHAP value (n = {len(results.people.age):,})."
+    caption = (
+        "How far each variable moves people from others of their age: the mean absolute contextualised SHAP"
+        f" value (n = {len(results.people.age):,})."
+    )
     return page.plate.described(caption, table.rename_axis("age").reset_index())
 
 
@@ -157,7 +154,10 @@ def dependence(results: Results, width: str = "double") -> Plate:
         axes.set_xlim(marks.span(inputs[name].quantile([0.005, 0.99]).to_numpy()))
         page.label(axes, _with_unit(results, name), "SHAP (years)")
         _colour_bar(page, axes, drawn, "Age (years)")
-    caption = f"Contextualised SHAP values against the leading variables, without their far tails, for a random sample (n = {len(rows):,})."
+    caption = (
+        "Contextualised SHAP values against the leading variables, without their far tails, for a random"
+        f" sample (n = {len(rows):,})."
+    )
     return page.plate.described(caption, values[names].join(inputs[names], rsuffix="_value").assign(age=age))
 
 
@@ -185,8 +185,9 @@ def dependence_by_age(results: Results, width: str = "double") -> Plate:
         page.label(axes, _with_unit(results, name), "Age (years)")
         _colour_bar(page, axes, drawn)
     caption = (
-        f"The mean contextualised SHAP value in years, by twenty classes of each variable and by age ± 2 years (n = {len(results.people.age):,}). "
-        "The white line is each age's threshold, where the value crosses zero. Cells of fewer than five people are blank."
+        "The mean contextualised SHAP value in years, by twenty classes of each variable and by age ± 2"
+        f" years (n = {len(results.people.age):,}). The white line is each age's threshold, where the value"
+        " crosses zero. Cells of fewer than five people are blank."
     )
     cells = {
         name: table.rename_axis(index="age", columns="value").melt(value_name="mean_shap", ignore_index=False)
@@ -208,8 +209,7 @@ def waterfall(results: "Results | Explanation", width: str = "double", person: i
     values, inputs = explanation.values.iloc[person], explanation.inputs.iloc[person]
     steps = values[values.abs().nlargest(10).index]
     names = [
-        name if name == "sex" else f"{name} = {inputs[name]:.4g}".replace("= nan", "missing")
-        for name in steps.index
+        name if name == "sex" else f"{name} = {inputs[name]:.4g}".replace("= nan", "missing") for name in steps.index
     ]
     if len(values) > len(steps):
         names, steps = (
@@ -231,20 +231,17 @@ def waterfall(results: "Results | Explanation", width: str = "double", person: i
     )
     (axes,) = page.axes
     axes.barh(
-        range(len(steps)),
-        steps,
-        0.7,
-        ends - steps.to_numpy(),
-        color=[OLDER if step > 0 else YOUNGER for step in steps],
+        range(len(steps)), steps, 0.7, ends - steps.to_numpy(), color=[OLDER if step > 0 else YOUNGER for step in steps]
     )
     for row, step in enumerate(steps):
-        axes.text(
-            1.02, row, f"{step:+.1f}".replace("-", "−"), transform=axes.get_yaxis_transform(), va="center"
-        )
+        axes.text(1.02, row, f"{step:+.1f}".replace("-", "−"), transform=axes.get_yaxis_transform(), va="center")
     marks.rows_axis(page, labels, baseline)
     axes.set_xlim(marks.span(ends, np.array([baseline])))
     page.label(axes, "Predicted age (years)")
-    caption = "One person (n = 1). From the mean score at their age, the grey line, their contextualised SHAP values add up from the bottom to their own score."
+    caption = (
+        "One person (n = 1). From the mean score at their age, the grey line, their contextualised SHAP"
+        " values add up from the bottom to their own score."
+    )
     return page.plate.described(
         caption, pd.DataFrame({"variable": names, "shap": steps.to_numpy(), "running_total": ends})
     )
@@ -264,16 +261,9 @@ def cluster_map(results: Results, width: str = "double") -> Plate:
     )
     x, y, reach = people["umap_1"], people["umap_2"], people["deviation"].abs().quantile(0.98)
     _colour_bar(page, page.axes[0], _dots(page.axes[0], x, y, people["age"]))
-    _colour_bar(
-        page, page.axes[2], _dots(page.axes[2], x, y, people["deviation"], SIGNED, vmin=-reach, vmax=reach)
-    )
+    _colour_bar(page, page.axes[2], _dots(page.axes[2], x, y, people["deviation"], SIGNED, vmin=-reach, vmax=reach))
     page.axes[1].scatter(
-        x,
-        y,
-        1.6,
-        [COLOURS[(number - 1) % len(COLOURS)] for number in people["cluster"]],
-        linewidths=0,
-        rasterized=True,
+        x, y, 1.6, [COLOURS[(number - 1) % len(COLOURS)] for number in people["cluster"]], linewidths=0, rasterized=True
     )
     placed: list[np.ndarray] = []
     for number, members in people.groupby("cluster"):
@@ -287,15 +277,14 @@ def cluster_map(results: Results, width: str = "double") -> Plate:
         )
         placed.append(next(free, spots[0]))
         page.axes[1].text(
-            *placed[-1],
-            str(number),
-            ha="center",
-            va="center",
-            bbox={"facecolor": "white", "linewidth": 0, "pad": 0.8},
+            *placed[-1], str(number), ha="center", va="center", bbox={"facecolor": "white", "linewidth": 0, "pad": 0.8}
         )  # type: ignore[call-arg]
     for axes in page.axes:
         axes.set(xticks=[], yticks=[], xlabel="UMAP 1", ylabel="UMAP 2")
-    caption = f"A UMAP of the contextualised SHAP values (n = {len(people):,}). The clusters are Ward's, of all {len(results.people.age):,} people."
+    caption = (
+        f"A UMAP of the contextualised SHAP values (n = {len(people):,}). The clusters are Ward's, of all"
+        f" {len(results.people.age):,} people."
+    )
     return page.plate.described(caption, people)
 
 
@@ -310,20 +299,16 @@ def cluster_signatures(results: Results, width: str = "double") -> Plate:
     )
     (axes,) = page.axes
     drawn = marks.raster(
-        axes,
-        means.to_numpy().T,
-        (0.5, len(means) + 0.5, -0.5, len(labels) - 0.5),
-        cmap=SIGNED,
-        vmin=-reach,
-        vmax=reach,
+        axes, means.to_numpy().T, (0.5, len(means) + 0.5, -0.5, len(labels) - 0.5), cmap=SIGNED, vmin=-reach, vmax=reach
     )
     marks.rows_axis(page, labels)
     axes.set_xticks(means.index)
     _colour_bar(page, axes, drawn, "SHAP (years)")
     page.label(axes, "Cluster")
     caption = (
-        f"Each cluster's signature (n = {len(results.people.age):,}): its mean contextualised SHAP value for the variables that tell at least "
-        "two clusters apart (Mann-Whitney r ≥ 0.3, Benjamini-Hochberg p < 0.05)."
+        f"Each cluster's signature (n = {len(results.people.age):,}): its mean contextualised SHAP value for"
+        " the variables that tell at least two clusters apart (Mann-Whitney r ≥ 0.3, Benjamini-Hochberg p <"
+        " 0.05)."
     )
     return page.plate.described(caption, means.rename_axis("cluster").reset_index())
 
@@ -332,9 +317,7 @@ def cluster_signatures(results: Results, width: str = "double") -> Plate:
 def cluster_decisions(results: Results, width: str = "double") -> Plate:
     """Decision plots: how each cluster's mean deviation builds up."""
     means = results.drawing["cluster_means"]
-    steps = means.iloc[:, :15].assign(
-        **{"all others": means.iloc[:, 15:].sum(axis=1)} if means.shape[1] > 15 else {}
-    )
+    steps = means.iloc[:, :15].assign(**{"all others": means.iloc[:, 15:].sum(axis=1)} if means.shape[1] > 15 else {})
     labels, room = row_labels(steps.columns, width)
     looks = {number: look(number, steps.index) for number in steps.index}
     page = Page(
@@ -355,5 +338,8 @@ def cluster_decisions(results: Results, width: str = "double") -> Plate:
         )
     marks.rows_axis(page, labels, 0)
     page.label(axes, "Deviation (years)")
-    caption = f"Decision plots (n = {len(results.people.age):,}): from the bottom up, each cluster's mean contextualised SHAP values add up to its mean deviation."
+    caption = (
+        f"Decision plots (n = {len(results.people.age):,}): from the bottom up, each cluster's mean"
+        " contextualised SHAP values add up to its mean deviation."
+    )
     return page.plate.described(caption, steps.rename_axis("cluster").reset_index())

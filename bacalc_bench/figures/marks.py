@@ -26,29 +26,17 @@ def span(*columns: Floats, least: float = 1e-3) -> tuple[float, float]:
     return float(low - margin), float(high + margin)
 
 
-def cloud(
-    axes: Axes, x: Floats, y: Floats, colour: str, limits: tuple[tuple[float, float], ...] | None = None
-) -> None:
+def cloud(axes: Axes, x: Floats, y: Floats, colour: str, limits: tuple[tuple[float, float], ...] | None = None) -> None:
     """Points where they are few, and their density where they would hide one another."""
     both = np.isfinite(x) & np.isfinite(y)
     x, y = x[both], y[both]
     (left, right), (bottom, top) = limits or (span(x), span(y))
     if len(x) <= POINTS_UP_TO:
         axes.plot(
-            x,
-            y,
-            "o",
-            color=colour,
-            markersize=2 if len(x) > 50 else 3,
-            markeredgewidth=0,
-            alpha=0.6,
-            rasterized=True,
+            x, y, "o", color=colour, markersize=2 if len(x) > 50 else 3, markeredgewidth=0, alpha=0.6, rasterized=True
         )
     else:
-        across, up = (
-            CELLS if len(x) > 10_000 else CELLS * 2 // 3,
-            CELLS if len(x) > 10_000 else CELLS * 2 // 3,
-        )
+        across = up = CELLS if len(x) > 10_000 else CELLS * 2 // 3
         edges = left, right
         if (x[:500] % 1 == 0).all():
             # Whole years need whole cells, or the cloud would be striped.
@@ -58,21 +46,17 @@ def cloud(
         column = np.clip(((x - edges[0]) / (edges[1] - edges[0]) * across).astype(int), 0, across - 1)
         row = np.clip(((y - bottom) / (top - bottom) * up).astype(int), 0, up - 1)
         counts = np.bincount(row * across + column, minlength=across * up).reshape(up, across)
-        depth = np.where(
-            counts > 0, 0.25 + 0.75 * np.log(np.maximum(counts, 1)) / np.log(max(counts.max(), 2)), 0
-        )
+        depth = np.where(counts > 0, 0.25 + 0.75 * np.log(np.maximum(counts, 1)) / np.log(max(int(counts.max()), 2)), 0)
         image = (255 * (1 - depth[..., None] * (1 - np.array(to_rgb(colour))))).astype(np.uint8)
         raster(axes, image, (*edges, bottom, top))
     axes.set(xlim=(left, right), ylim=(bottom, top))
 
 
-def raster(axes: Axes, image: Floats, extent: tuple[float, ...], **options: Any) -> Any:
+def raster(axes: Axes, image: Floats, extent: tuple[float, float, float, float], **options: Any) -> Any:
     """An image of crisp cells, also in viewers that smooth what they enlarge."""
     times = [max(1, 300 // size) for size in image.shape[:2]]
     enlarged = image.repeat(times[0], axis=0).repeat(times[1], axis=1)
-    return axes.imshow(
-        enlarged, extent=extent, origin="lower", aspect="auto", interpolation="none", **options
-    )  # type: ignore[arg-type]
+    return axes.imshow(enlarged, extent=extent, origin="lower", aspect="auto", interpolation="none", **options)
 
 
 def identity(axes: Axes) -> None:
@@ -101,13 +85,9 @@ def intervals(axes: Axes, rows: Floats, values: Floats, style: dict[str, Any], h
     """Estimates with their intervals; `values` has a row of estimate, low and high for each."""
     values = np.asarray(values, dtype=float).reshape(-1, 3)
     gap = np.full(len(values), np.nan)
-    axes.plot(
-        np.column_stack([values[:, 1:], gap]).ravel(), np.repeat(rows, 3), color=style["color"], linewidth=0.9
-    )
+    axes.plot(np.column_stack([values[:, 1:], gap]).ravel(), np.repeat(rows, 3), color=style["color"], linewidth=0.9)
     face = "white" if hollow else style["color"]
-    axes.plot(
-        values[:, 0], rows, style["marker"], color=style["color"], markerfacecolor=face, markeredgewidth=0.8
-    )
+    axes.plot(values[:, 0], rows, style["marker"], color=style["color"], markerfacecolor=face, markeredgewidth=0.8)
 
 
 def rows_axis(page: Page, labels: Sequence[str], null: float | None = None) -> None:

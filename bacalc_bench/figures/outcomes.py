@@ -37,10 +37,7 @@ def _ratio_axis(axes: Axes, which: str, values: np.ndarray) -> None:
 @figure
 def forest(results: Results, width: str = "double") -> Plate:
     """Hazard ratios per SD, and the gain in Harrell's C."""
-    ratios, gains = (
-        results.tables["hazard_ratios"],
-        results.tables.get("concordance", pd.DataFrame({"method": []})),
-    )
+    ratios, gains = (results.tables["hazard_ratios"], results.tables.get("concordance", pd.DataFrame({"method": []})))
     names = list(dict.fromkeys(ratios["method"]))
     labels, room = row_labels(names, width)
     key = [
@@ -48,40 +45,27 @@ def forest(results: Results, width: str = "double") -> Plate:
         for label, face in (("adjusted", INK), ("unadjusted", "white"))
     ]
     page = Page(
-        width,
-        ["Hazard of death", "Discrimination"],
-        2,
-        0.24 * len(names) + 0.1,
-        0.35,
-        room,
-        right=0.2,
-        key=key,
+        width, ["Hazard of death", "Discrimination"], 2, 0.24 * len(names) + 0.1, 0.35, room, right=0.2, key=key
     )
     for row, name in enumerate(names):
         style = look(name, results.scored)
         for model, shift in (("adjusted", -0.17), ("unadjusted", 0.17)):
-            values = marks.with_interval(
-                ratios[(ratios["method"] == name) & (ratios["model"] == model)], "hr_per_sd"
-            )
-            marks.intervals(
-                page.axes[0], np.array([row + shift]), values, style, hollow=model == "unadjusted"
-            )
+            values = marks.with_interval(ratios[(ratios["method"] == name) & (ratios["model"] == model)], "hr_per_sd")
+            marks.intervals(page.axes[0], np.array([row + shift]), values, style, hollow=model == "unadjusted")
         if len(gain := gains[gains["method"] == name]):
             marks.intervals(page.axes[1], np.array([row]), marks.with_interval(gain, "gain"), style)
     _ratio_axis(page.axes[0], "x", marks.with_interval(ratios, "hr_per_sd"))
-    for axes, null, label in zip(
-        page.axes, (1, 0), ("Hazard ratio per SD", "Gain in Harrell's C"), strict=True
-    ):
+    for axes, null, label in zip(page.axes, (1, 0), ("Hazard ratio per SD", "Gain in Harrell's C"), strict=True):
         axes.axvline(null, color=FAINT, linewidth=0.6, zorder=0)
         page.label(axes, label)
     marks.rows_axis(page, labels)
     caption = (
-        f"Cox models of death ({marks.people_counted(ratios['n'])}), with 95% intervals: the hazard ratio for one SD of "
-        f"acceleration (for HD, of the score), and what the score adds to the C-index of {results.adjustment}. {_weighting(ratios)}"
+        f"Cox models of death ({marks.people_counted(ratios['n'])}), with 95% intervals: the hazard ratio for"
+        " one SD of acceleration (for HD, of the score), and what the score adds to the C-index of"
+        f" {results.adjustment}. {_weighting(ratios)}"
     )
     return page.plate.described(
-        caption,
-        ratios.merge(gains.filter(regex="method|gain"), on="method", how="left") if len(gains) else ratios,
+        caption, ratios.merge(gains.filter(regex="method|gain"), on="method", how="left") if len(gains) else ratios
     )
 
 
@@ -92,10 +76,7 @@ def survival_curves(results: Results, width: str = "double") -> Plate:
         results.tables["survival_curves"],
         results.tables.get("log_rank", pd.DataFrame({"method": [], "p": []})),
     )
-    names, p_values = (
-        list(dict.fromkeys(curves["method"])),
-        dict(zip(tests["method"], tests["p"], strict=True)),
-    )
+    names, p_values = (list(dict.fromkeys(curves["method"])), dict(zip(tests["method"], tests["p"], strict=True)))
     quartiles = results.tables.get("quartiles", pd.DataFrame(columns=["method", "class", "hr"]))
     ratios = quartiles[quartiles["class"] == 4].set_index("method")["hr"].dropna()
     words = ("Q1, slowest", "Q2", "Q3", "Q4, fastest")
@@ -103,9 +84,7 @@ def survival_curves(results: Results, width: str = "double") -> Plate:
         (word, {"color": _tint(INK, depth), "linestyle": dashes})
         for word, depth, dashes in zip(words, QUARTILE_DEPTHS, QUARTILE_DASHES, strict=True)
     ]
-    page = Page(
-        width, names, 3 if width == "double" else 1, 1.35, left=0.56, below=4.6 * LINE, right=0.24, key=key
-    )
+    page = Page(width, names, 3 if width == "double" else 1, 1.35, left=0.56, below=4.6 * LINE, right=0.24, key=key)
     lowest = curves.loc[curves["at_risk"] > 0, "survival_low"].min()
     for axes, name in zip(page.axes, names, strict=True):
         own, colour = curves[curves["method"] == name], look(name, results.scored)["color"]
@@ -129,14 +108,8 @@ def survival_curves(results: Results, width: str = "double") -> Plate:
                 color=tint,
                 linestyle=QUARTILE_DASHES[quartile - 1],
             )
-            counts.append(
-                curve.set_index("months")["at_risk"].reindex(ticks, fill_value=0).rename(f"Q{quartile}")
-            )
-        axes.set(
-            ylim=(min(100 - 125 * (1 - lowest), 95), 100.5),
-            xlim=(0, own["months"].max() / 12),
-            xticks=ticks / 12,
-        )
+            counts.append(curve.set_index("months")["at_risk"].reindex(ticks, fill_value=0).rename(f"Q{quartile}"))
+        axes.set(ylim=(min(100 - 125 * (1 - lowest), 95), 100.5), xlim=(0, own["months"].max() / 12), xticks=ticks / 12)
         top, place = -0.46 / page.height, axes.get_xaxis_transform()
         axes.text(
             -0.52 / page.room,
@@ -165,8 +138,9 @@ def survival_curves(results: Results, width: str = "double") -> Plate:
     counted = marks.people_counted(curves[curves["months"] == 0].groupby("method")["at_risk"].sum())
     test = tests["test"].iloc[0] if len(tests) else "log-rank"
     caption = (
-        f"Kaplan-Meier curves by quartile of the score's residual from age ({counted}), with 95% bands, the {test} "
-        f"test, the adjusted hazard ratio of the outer quartiles, and the numbers at risk below. {_weighting(curves)}"
+        f"Kaplan-Meier curves by quartile of the score's residual from age ({counted}), with 95% bands, the"
+        f" {test} test, the adjusted hazard ratio of the outer quartiles, and the numbers at risk below."
+        f" {_weighting(curves)}"
     )
     return page.plate.described(caption, curves)
 
@@ -188,7 +162,10 @@ def deciles(results: Results, width: str = "double") -> Plate:
     axes.set_xticks(range(1, 11))
     page.label(axes, "Decile of the residual from age", "Hazard ratio")
     counted = marks.people_counted(table.groupby("method")["n"].sum())
-    caption = f"Cox hazard ratios against the fifth decile ({counted}), adjusted for {results.adjustment}, with 95% intervals. {_weighting(table)}"
+    caption = (
+        f"Cox hazard ratios against the fifth decile ({counted}), adjusted for {results.adjustment}, with 95%"
+        f" intervals. {_weighting(table)}"
+    )
     return page.plate.described(caption, table)
 
 
@@ -200,26 +177,16 @@ def risk_calibration(results: Results, width: str = "double") -> Plate:
     page = Page(width, [""], height=2.3, key=list(looks.items()))
     (axes,) = page.axes
     for name, style in looks.items():
-        rows = (
-            100
-            * table.loc[table["method"] == name, ["predicted", "observed", "observed_low", "observed_high"]]
-        )
-        axes.vlines(
-            rows["predicted"],
-            rows["observed_low"],
-            rows["observed_high"],
-            color=style["color"],
-            linewidth=0.8,
-        )
-        axes.plot(
-            rows["predicted"].to_numpy(), rows["observed"].to_numpy(), **style, linewidth=0.5, markersize=3
-        )
+        rows = 100 * table.loc[table["method"] == name, ["predicted", "observed", "observed_low", "observed_high"]]
+        axes.vlines(rows["predicted"], rows["observed_low"], rows["observed_high"], color=style["color"], linewidth=0.8)
+        axes.plot(rows["predicted"].to_numpy(), rows["observed"].to_numpy(), **style, linewidth=0.5, markersize=3)
     marks.identity(axes)
     page.label(axes, "Predicted risk (%)", "Observed risk (%)")
     caption = (
-        f"Risk of death within {table['years'].iloc[0]:.3g} years ({marks.people_counted(table.groupby('method')['n'].sum())}), in "
-        f"classes of predicted risk: Kaplan-Meier with its 95% interval, against a Cox model of the score and "
-        f"{results.adjustment} that was fitted to the other half of the people. {_weighting(table)}"
+        f"Risk of death within {table['years'].iloc[0]:.3g} years"
+        f" ({marks.people_counted(table.groupby('method')['n'].sum())}), in classes of predicted risk:"
+        f" Kaplan-Meier with its 95% interval, against a Cox model of the score and {results.adjustment} that"
+        f" was fitted to the other half of the people. {_weighting(table)}"
     )
     return page.plate.described(caption, table)
 
@@ -234,16 +201,13 @@ def leaderboard(results: Results, width: str = "double") -> Plate:
     for axes, scheme in zip(page.axes, schemes, strict=True):
         for name, row in table[table["scheme"] == scheme].groupby("method"):
             marks.intervals(
-                axes,
-                np.array([names.index(name)]),
-                marks.with_interval(row, "gain"),
-                look(name, results.scored),
+                axes, np.array([names.index(name)]), marks.with_interval(row, "gain"), look(name, results.scored)
             )
         axes.set_xlim(marks.span(marks.with_interval(table, "gain").ravel(), np.zeros(1)))
         page.label(axes, "Gain in Harrell's C")
     marks.rows_axis(page, labels, 0)
     caption = (
-        f"What each method adds to the C-index of {results.adjustment}, among people on whom nothing was trained "
-        f"({marks.people_counted(table['n'])}), with paired 95% intervals. {_weighting(table)}"
+        f"What each method adds to the C-index of {results.adjustment}, among people on whom nothing was"
+        f" trained ({marks.people_counted(table['n'])}), with paired 95% intervals. {_weighting(table)}"
     )
     return page.plate.described(caption, table)

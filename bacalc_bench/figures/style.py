@@ -28,18 +28,7 @@ FONT_SIZE = 7
 LINE = 0.118  # inches for each line of text
 INK, FAINT = "#1a1a1a", "#8c8c8c"
 # Paul Tol's muted scheme, darkest first. Markers and dashes tell the methods apart in greyscale.
-COLOURS = [
-    "#332288",
-    "#117733",
-    "#CC6677",
-    "#882255",
-    "#44AA99",
-    "#999933",
-    "#AA4499",
-    "#6699CC",
-    "#997700",
-    "#555555",
-]
+COLOURS = ["#332288", "#117733", "#CC6677", "#882255", "#44AA99", "#999933", "#AA4499", "#6699CC", "#997700", "#555555"]
 MARKERS = "osD^vPX<>p"
 DASHES: list[Any] = ["-", (0, (4, 1.5)), (0, (1, 1)), (0, (5, 1.5, 1, 1.5)), (0, (2, 2))]
 FALLBACK_FONTS = ("Noto Sans CJK JP", "Hiragino Sans", "Yu Gothic", "Microsoft YaHei", "Arial Unicode MS")
@@ -54,21 +43,12 @@ logging.getLogger("fontTools").setLevel(logging.ERROR)
 def _settings() -> dict[Any, Any]:
     installed = {font.name for font in fontManager.ttflist}
     fallbacks = [name for name in FALLBACK_FONTS if name in installed]
-    sizes = (
-        "font.size",
-        "axes.titlesize",
-        "axes.labelsize",
-        "xtick.labelsize",
-        "ytick.labelsize",
-        "legend.fontsize",
-    )
+    sizes = ("font.size", "axes.titlesize", "axes.labelsize", "xtick.labelsize", "ytick.labelsize", "legend.fontsize")
     return {
         **dict.fromkeys(sizes, FONT_SIZE),
         **dict.fromkeys(("axes.linewidth", "xtick.major.width", "ytick.major.width"), 0.5),
         **dict.fromkeys(("xtick.major.size", "ytick.major.size", "xtick.major.pad", "ytick.major.pad"), 2),
-        **dict.fromkeys(
-            ("axes.spines.top", "axes.spines.right", "legend.frameon", "axes.formatter.useoffset"), False
-        ),
+        **dict.fromkeys(("axes.spines.top", "axes.spines.right", "legend.frameon", "axes.formatter.useoffset"), False),
         "font.family": ["sans-serif", *fallbacks],
         "font.sans-serif": ["DejaVu Sans", "Verdana"],
         "text.parse_math": False,
@@ -134,9 +114,7 @@ def _advance(character: str) -> float:
     font = get_font(findfont(FontProperties(family="DejaVu Sans")))
     font.set_size(100, 72)
     known = font.get_char_index(ord(character))
-    return (
-        (font.load_char(ord(character)).linearHoriAdvance / 65536 / 100 if known else 1.15) * FONT_SIZE / 72
-    )
+    return (font.load_char(ord(character)).linearHoriAdvance / 65536 / 100 if known else 1.15) * FONT_SIZE / 72
 
 
 def inches(text: str) -> float:
@@ -147,12 +125,11 @@ def fit(text: str, room: float, lines: int = 2) -> str:
     """Break text to fit `room` inches. What does not fit is cut from the middle, since names differ at the end."""
     text = " ".join(text.split())
     for kept in range(min(len(text), 300), 0, -1):
+        broken: list[str]
         rest, broken = text if kept == len(text) else f"{text[: kept // 2]}…{text[-((kept + 1) // 2) :]}", []
         while rest and len(broken) < lines:
             most = next((end - 1 for end in range(2, len(rest) + 1) if inches(rest[:end]) > room), len(rest))
-            gap = max(
-                rest.rfind(" ", 0, most + 1), rest.rfind("-", 0, most) + 1, rest.rfind("_", 0, most) + 1
-            )
+            gap = max(rest.rfind(" ", 0, most + 1), rest.rfind("-", 0, most) + 1, rest.rfind("_", 0, most) + 1)
             cut = gap if most < len(rest) and gap > most / 3 else most
             broken.append(rest[:cut].rstrip())
             rest = rest[cut:].lstrip()
@@ -201,21 +178,15 @@ class Page:
             x, top = first_left + column * (self.room + left + right), tall - header - row * cell - above
             axes = self.plate.add_axes((x / total, (top - height) / tall, self.room / total, height / tall))
             axes.set_title(title, loc="left", y=1.0, pad=4)
-            axes.xaxis.set_major_locator(
-                MaxNLocator(max(2, min(5, int(self.room / 0.42))), steps=[1, 2, 2.5, 5, 10])
-            )
+            axes.xaxis.set_major_locator(MaxNLocator(max(2, min(5, int(self.room / 0.42))), steps=[1, 2, 2.5, 5, 10]))
             axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 2.5, 5, 10], min_n_ticks=3))
             if len(titles) > 1:
                 letter = ascii_uppercase[place % 26] * (1 + place // 26)
-                self.plate.text(
-                    (x - 0.07) / total, (top + 0.055) / tall, letter, weight="bold", size=8, ha="right"
-                )
+                self.plate.text((x - 0.07) / total, (top + 0.055) / tall, letter, weight="bold", size=8, ha="right")
             self.axes.append(axes)
         if key:
             handles = [mpl.lines.Line2D([], [], **style) for _, style in key]
-            self.plate.legend(
-                handles, labels, loc="upper center", ncols=per_line, borderaxespad=0.1, handlelength=2.6
-            )
+            self.plate.legend(handles, labels, loc="upper center", ncols=per_line, borderaxespad=0.1, handlelength=2.6)
 
     def label(self, axes: Axes, x: str = "", y: str = "") -> None:
         """Axis labels at fixed places, which spares matplotlib from measuring every tick."""

@@ -2,7 +2,7 @@
 
 import re
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, fields, replace
 from keyword import iskeyword
 from pathlib import Path
@@ -105,8 +105,7 @@ class Method:
         """The markers' names in equations: their own if all are plain words, and otherwise x1, x2, …"""
         names = self.panel()
         plain = all(
-            re.fullmatch("[a-zA-Z]\\w*", name) and not iskeyword(name) and name not in RESERVED
-            for name in names
+            re.fullmatch("[a-zA-Z]\\w*", name) and not iskeyword(name) and name not in RESERVED for name in names
         )
         return list(names) if plain else [f"x{number}" for number in range(1, len(names) + 1)]
 
@@ -126,16 +125,17 @@ class Method:
 
     def predict(self, X: pd.DataFrame) -> pd.Series:
         """Each row's score, on the same index; NaN for a row that gets none."""
-        return pd.Series(self.score_sample(self.read(X))["score"], index=X.index, name=self.name, copy=False)
+        self._require_fit()
+        sample = self.imputation_.apply(self.read(X))
+        score = self._by_group(self._score_alone, sample, self._usable(sample, training=False))["score"]
+        return pd.Series(score, index=X.index, name=self.name, copy=False)
 
     def acceleration(self, X: pd.DataFrame) -> pd.Series:
         """Score minus age, or PPA's deviation."""
         if not self.in_years:
             raise InputError(f"{self.name} is not in years, so it has no acceleration.")
         sample = self.read(X)
-        return pd.Series(
-            acceleration(self.score_sample(sample), sample), index=X.index, name=f"{self.name}_accel"
-        )
+        return pd.Series(acceleration(self.score_sample(sample), sample), index=X.index, name=f"{self.name}_accel")
 
     def details(self, X: pd.DataFrame) -> pd.DataFrame:
         """Every output, and a `note` that says why a row has no score or that its score is extreme."""
@@ -168,25 +168,23 @@ class Method:
         scales = TrainingScales.of(training) if isinstance(training, Sample) else training
         sample = self._read(frame, scales.units, False)
         scales.check(sample)
-        return sample
+        return replace(sample, groups=sample.groups.named_as(scales.groups)) if sample.groups else sample
 
     def _read(self, frame: pd.DataFrame, wanted: Units | None, training: bool) -> Sample:
         names = self.panel()
-        x, units, limits = read_panel(frame, names, self.units or {}, wanted)
+        x, units, limits, complete = read_panel(frame, names, self.units or {}, wanted)
         age = read_age(frame, self.age) if self._reads_age(frame, training) else np.full(len(frame), np.nan)
-        weights = (
-            survey_weights(frame, self.weights) if training and self.weights and self.uses_weights else None
+        weights = survey_weights(frame, self.weights) if training and self.weights and self.uses_weights else None
+        return Sample(
+            names, x, age, units, limits, groups(frame, self.by) if self.by else None, weights, known_complete=complete
         )
-        return Sample(names, x, age, units, limits, groups(frame, self.by) if self.by else None, weights)
 
     def _reads_age(self, frame: pd.DataFrame, training: bool) -> bool:
         return training or self.needs_age_to_score or self.age in frame.columns
 
     def panel(self) -> tuple[str, ...]:
         if self.markers is None or isinstance(self.markers, str) or not len(self.markers):
-            raise InputError(
-                f"{self.name} needs markers, as a list of column names; it got {self.markers!r}."
-            )
+            raise InputError(f"{self.name} needs markers, as a list of column names; it got {self.markers!r}.")
         names = tuple(self.markers)
         if twice := [name for name in names if names.count(name) > 1 or name == self.age]:
             raise InputError(f"'{twice[0]}' is named twice among the age and the markers.")
@@ -223,9 +221,9 @@ class Method:
         if not fits:
             where = "" if sample.groups is None else f" in the largest group of '{self.by}'"
             raise InputError(
-                f"{self.name} needs at least {MIN_GROUP} people to train on, and "
-                f"{max(too_small.values(), default=0)}{where} have an age and enough of {', '.join(sample.names)}. "
-                "To score a few people, train on others with --train or --model."
+                f"{self.name} needs at least {MIN_GROUP} people to train on, and"
+                f" {max(too_small.values(), default=0)}{where} have an age and enough of"
+                f" {', '.join(sample.names)}. To score a few people, train on others with --train or --model."
             )
         if too_small:
             listed = ", ".join(list(too_small)[:10])
@@ -241,18 +239,24 @@ class Method:
     def score_prepared(self, sample: Sample, in_training: bool = False) -> Scores:
         """Score an imputed sample. `in_training` says that these are the very rows that were fitted."""
         usable = self._usable(sample, training=in_training and self.scores_out_of_fold)
+        return self._by_group(self._score_training if in_training else self._score, sample, usable)
+
+    def _by_group(self, score: Callable[[Any, Sample], Scores], sample: Sample, usable: Mask) -> Scores:
         scores: Scores = {}
         for group, members in sample.group_masks().items():
             rows = members & usable
             if group not in self.fits_ or not rows.any():
                 continue
-            score = self._score_training if in_training else self._score
             outputs = score(self.fits_[group], sample.take(rows))
             if rows.all():
                 return outputs
             for output, values in outputs.items():
                 scores.setdefault(output, np.full(len(sample), np.nan))[rows] = values
         return scores or {"score": np.full(len(sample), np.nan)}
+
+    def _score_alone(self, fit: Any, sample: Sample) -> Scores:
+        """For a method whose other outputs would slow `predict` down."""
+        return self._score(fit, sample)
 
     def _score_training(self, fit: Any, sample: Sample) -> Scores:
         """Scores of the training rows, for a method that has better ones than `_score` would give."""
@@ -284,15 +288,15 @@ class Method:
         fitted = np.zeros(len(sample), bool)
         for group, members in sample.group_masks().items():
             fitted |= members & (group in self.fits_)
-        gaps = "a marker is missing" if self.needs_complete_rows else "too many markers are missing"
+        incomplete = unscored & (sample.gaps > 0)
+        too_many = incomplete & (not self.needs_complete_rows) if sample.left_out is None else sample.left_out
         return {
             "no score: age is missing": unscored & np.isnan(sample.age) & self.needs_age_to_score,
             "no score: the group is missing, too small or not in the training data": unscored & ~fitted,
-            f"no score: {gaps if sample.left_out is None else 'too many markers are missing'}": unscored
-            & (sample.gaps > 0),
+            "no score: too many markers are missing": too_many,
+            "no score: a marker is missing": incomplete,
             "no score: the method gave none": unscored,
-            f"extreme: outside 0 to {LONGEST_LIFE} years": ((score < 0) | (score > LONGEST_LIFE))
-            & self.in_years,
+            f"extreme: outside 0 to {LONGEST_LIFE} years": (((score < 0) | (score > LONGEST_LIFE)) & self.in_years),
         }
 
     def _require_fit(self) -> None:
@@ -318,9 +322,7 @@ class Method:
     def __sklearn_tags__(self) -> Any:
         from sklearn.utils import InputTags, Tags, TargetTags
 
-        return Tags(
-            estimator_type=None, target_tags=TargetTags(required=False), input_tags=InputTags(allow_nan=True)
-        )
+        return Tags(estimator_type=None, target_tags=TargetTags(required=False), input_tags=InputTags(allow_nan=True))
 
     def __repr__(self) -> str:
         changed = (f.name for f in fields(self) if repr(getattr(self, f.name)) != repr(f.default))
@@ -341,7 +343,5 @@ def _group_of(sample: Sample, rows: Mask, group: str) -> Sample:
 
 def linear_equation(result: str, intercept: float, terms: Mapping[str, float]) -> str:
     """`result = …` with every digit, so that evaluating the text gives the scores back."""
-    signed = "".join(
-        f" {'-' if value < 0 else '+'} {abs(float(value))!r} * {name}" for name, value in terms.items()
-    )
+    signed = "".join(f" {'-' if value < 0 else '+'} {abs(float(value))!r} * {name}" for name, value in terms.items())
     return f"{result} = {float(intercept)!r}{signed}".replace("= 0.0 + ", "= ")

@@ -76,7 +76,10 @@ def live_bioage() -> Origin | str:
     """The installed BioAge, or everything that keeps it from running."""
     if found := r_bridge.problems(PACKAGES):
         return " ".join(found)
-    about = _call("identity")
+    try:
+        about = _call("identity")
+    except r_bridge.RError as error:
+        return str(error)
     digest = hashlib.sha256("\n".join(about["source"]).encode()).hexdigest()
     return Origin("live", about["version"][0], about["commit"][0], digest, about["r"][0])
 
@@ -107,9 +110,7 @@ def call_bioage(name: str, *arguments: Any) -> tuple[dict[str, Floats], Origin]:
             result = {part: _doubles(values) for part, values in result.items()}
             if folder := _recording_to.get():
                 with atomic(folder / _key(name, arguments)) as stream:
-                    about = json.dumps(
-                        {"format": RECORDING_FORMAT, **asdict(replace(origin, source="recorded"))}
-                    )
+                    about = json.dumps({"format": RECORDING_FORMAT, **asdict(replace(origin, source="recorded"))})
                     np.savez_compressed(stream, about=about, **result)
             return result, origin
     recording = RECORDINGS / _key(name, arguments)

@@ -1,7 +1,7 @@
 """The route by which BioAge's Gompertz fits are found, for the preset that reproduces them.
 
 flexsurv hands the likelihood, on the markers' raw scales, to the BFGS of R's optim, which stops once a step
-gains less than 1.5e-8 of the value. On small cohorts that is tenths of a year short of the maximum, so only the
+gains less than 1.5e-8 of the value. On small cohorts that can be over 0.02 years short of the maximum, so only the
 same search gives the same scores. It is Nash's variable-metric method with optim's constants.
 """
 
@@ -38,9 +38,7 @@ def fit_as_flexsurv(x: Floats, time: Floats, event: Floats, weights: Floats) -> 
     return Gompertz(found[0], found[1], found[2:], -loss(found))
 
 
-def _variable_metric(
-    loss: Callable[[Floats], float], gradient: Callable[[Floats], Floats], point: Floats
-) -> Floats:
+def _variable_metric(loss: Callable[[Floats], float], gradient: Callable[[Floats], Floats], point: Floats) -> Floats:
     value, slope, steps = loss(point), gradient(point), 1
     inverse, age = np.eye(len(point)), 0  # `age` counts the steps since the metric was last reset
     while steps < MOST_STEPS:
@@ -65,9 +63,7 @@ def _variable_metric(
             if (curvature := move @ change) > 0 and age <= 2 * len(point):
                 bent = inverse @ change
                 inverse += (
-                    (1 + bent @ change / curvature) * np.outer(move, move)
-                    - np.outer(move, bent)
-                    - np.outer(bent, move)
+                    (1 + bent @ change / curvature) * np.outer(move, move) - np.outer(move, bent) - np.outer(bent, move)
                 ) / curvature
                 continue
         inverse, age = np.eye(len(point)), 0

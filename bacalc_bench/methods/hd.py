@@ -48,9 +48,7 @@ class ReferenceBased(Method):
         sample = super()._read(frame, wanted, training)
         if not training or self._ages():
             return sample
-        people = (
-            self.reference if isinstance(self.reference, pd.DataFrame) else load_people([str(self.reference)])
-        )
+        people = self.reference if isinstance(self.reference, pd.DataFrame) else load_people([str(self.reference)])
         return replace(sample, reference=self.read_like(people, sample))
 
     def _reference_rows(self, sample: Sample) -> Floats:
@@ -91,8 +89,8 @@ class HD(ReferenceBased):
         if len(reference) < needed:
             who = "aged {:g}-{:g}".format(*ages) if (ages := self._ages()) else "in the reference"
             raise InputError(
-                f"{len(reference)} people {who} have all of {', '.join(sample.names)}, and the reference needs "
-                f"{needed}. Name other ages or another cohort with --reference."
+                f"{len(reference)} people {who} have all of {', '.join(sample.names)}, and the reference"
+                f" needs {needed}. Name other ages or another cohort with --reference."
             )
         mean, covariance = reference.mean(axis=0), np.atleast_2d(np.cov(reference.T))
         if faulty := dependent_columns(covariance, sample.names):

@@ -87,9 +87,7 @@ class KDM(Method):
     }
 
     def _fit(self, sample: Sample) -> KDMFit:
-        if self.s2_ba is not None and not (
-            isinstance(self.s2_ba, int | float) and 0 < abs(self.s2_ba) < np.inf
-        ):
+        if self.s2_ba is not None and not (isinstance(self.s2_ba, int | float) and 0 < abs(self.s2_ba) < np.inf):
             raise InputError(f"s2_ba must be a finite number other than 0, not {self.s2_ba!r}.")
         k, q, s, r = self._lines_on_age(sample)
         signal = k / s
@@ -108,15 +106,16 @@ class KDM(Method):
             s2_ba = max(s2_ba, BACALC_FLOOR)
         elif s2_ba <= 0 and self.nonpositive == "observed":
             notes.append(
-                f"S²_BA came out as {s2_ba:.1f} with the variance of age taken from its range, as happens when "
-                "ages are bell-shaped, so the observed variance of age was used instead."
+                f"S²_BA came out as {s2_ba:.1f} with the variance of age taken from its range, as happens"
+                " when ages are bell-shaped, so the observed variance of age was used instead."
             )
             correction = factor * self._age_variance(sample, "observed")
             s2_ba = spread - correction
             if s2_ba <= 0:
                 raise InputError(
-                    f"S²_BA is {s2_ba:.1f} even with the observed variance of age: {', '.join(sample.names)} share "
-                    "no variation beyond age and their own noise. Choose other markers, or give --set s2_ba=VALUE."
+                    f"S²_BA is {s2_ba:.1f} even with the observed variance of age: {', '.join(sample.names)}"
+                    " share no variation beyond age and their own noise. Choose other markers, or give --set"
+                    " s2_ba=VALUE."
                 )
         return KDMFit(k, q, s, r, r_char, correction, s2_ba, tuple(notes))
 
@@ -131,13 +130,11 @@ class KDM(Method):
                 values, weights = values[known], None if sample.weights is None else sample.weights[known]
                 age_mean, age, age_squares, weights = _centred(sample.age[known], weights)
             if len(values) < 3 or age_squares <= 1e-18 * len(values):
-                raise InputError(
-                    f"'{sample.names[position]}' must be known for at least 3 people, of several ages."
-                )
-            mean = values.mean() if weights is None else weights @ values / len(values)
-            deviations = np.subtract(values, mean, out=centred[: len(values)])
+                raise InputError(f"'{sample.names[position]}' must be known for at least 3 people, of several ages.")
+            level = values.mean() if weights is None else weights @ values / len(values)
+            deviations = np.subtract(values, level, out=centred[: len(values)])
             squares = deviations @ (deviations if weights is None else deviations * weights)
-            sums[:, position] = len(values), mean, age_mean, age_squares, deviations @ age, squares
+            sums[:, position] = len(values), level, age_mean, age_squares, deviations @ age, squares
         count, mean, age_mean, age_squares, products, squares = sums
         constant = squares <= 1e-24 * count * mean**2
         k = np.where(constant, 0, products / age_squares)
@@ -165,14 +162,13 @@ class KDM(Method):
             present = len(fit.k) - sample.gaps
             rows = present > 0 if self.variance_rows == "all" else sample.gaps == 0
             if self.variance_rows == "complete" and rows.sum() < MIN_GROUP:
-                raise InputError(
-                    f"only {rows.sum()} people have every marker, too few for S²_BA. Use --impute."
-                )
+                raise InputError(f"only {rows.sum()} people have every marker, too few for S²_BA. Use --impute.")
             estimate, age = estimate[rows] * len(fit.k) / present[rows], age[rows]
             weights = None if weights is None else weights[rows]
         return _variance(estimate - age, weights)
 
-    def _score(self, fit: KDMFit, sample: Sample) -> Scores:
+    def _estimate(self, fit: KDMFit, sample: Sample) -> tuple[Floats, Floats, Any, float]:
+        """BA_EC, the two sums of BA_E, and the S²_BA that was used."""
         numerator, weight = _sums(fit, sample)
         if not sample.complete:
             if self.missing_marker == "numerator":
@@ -183,16 +179,18 @@ class KDM(Method):
         s2_ba = fit.s2_ba
         if self.s2_ba_on_new_data == "batch" and self.s2_ba is None:
             s2_ba = self._variance_about_age(fit, sample) - fit.correction
-        precision = weight + 1 / s2_ba
-        score = (numerator + sample.age / s2_ba) / precision
-        with np.errstate(invalid="ignore", divide="ignore"):
-            margin = Z95 / np.sqrt(precision) if s2_ba > 0 else np.nan
-            outputs = {
-                "score": score,
-                "BA_E": numerator / weight,
-                "low": score - margin,
-                "high": score + margin,
-            }
+        score = sample.age * (1 / s2_ba)
+        score += numerator
+        score *= 1 / (weight + 1 / s2_ba)
+        return score, numerator, weight, s2_ba
+
+    def _score_alone(self, fit: KDMFit, sample: Sample) -> Scores:
+        return {"score": self._estimate(fit, sample)[0]}
+
+    def _score(self, fit: KDMFit, sample: Sample) -> Scores:
+        score, numerator, weight, s2_ba = self._estimate(fit, sample)
+        margin = Z95 / np.sqrt(weight + 1 / s2_ba) if s2_ba > 0 else np.nan
+        outputs = {"score": score, "BA_E": numerator / weight, "low": score - margin, "high": score + margin}
         return outputs | {"weight": np.broadcast_to(weight, score.shape)}
 
     def equations(self, fit: KDMFit) -> list[str]:
@@ -206,22 +204,17 @@ class KDM(Method):
 
     def parameters(self, fit: KDMFit) -> dict[str, float]:
         lines = zip(self.panel(), fit.k, fit.q, fit.s, fit.w, strict=True)
-        each = {
-            f"{symbol}: {name}": value
-            for name, *row in lines
-            for symbol, value in zip("kqsw", row, strict=True)
-        }
+        each = {f"{symbol}: {name}": value for name, *row in lines for symbol, value in zip("kqsw", row, strict=True)}
         return {"S²_BA": fit.s2_ba, "Σw": fit.w.sum(), "r_char": fit.r_char, **each}
 
 
 def _centred(values: Floats, weights: Floats | None) -> tuple[float, Floats, float, Floats | None]:
     """The mean, weighted deviations from it, their sum of squares, and the weights scaled to a mean of 1."""
-    if weights is None:
-        deviations = values - (mean := values.mean())
-        return mean, deviations, deviations @ deviations, None
-    weights = weights / weights.mean()
-    deviations = values - (mean := weights @ values / len(values))
-    return mean, deviations * weights, deviations @ (deviations * weights), weights
+    weights = None if weights is None else weights / weights.mean()
+    mean = float(values.mean() if weights is None else weights @ values / len(values))
+    deviations = values - mean
+    weighted = deviations if weights is None else deviations * weights
+    return mean, weighted, float(deviations @ weighted), weights
 
 
 def _variance(values: Floats, weights: Floats | None) -> float:
@@ -232,7 +225,9 @@ def _sums(fit: KDMFit, sample: Sample) -> tuple[Floats, Any]:
     """Σ w (x − q) / k and Σ w, over each person's known markers."""
     coefficients = fit.k / fit.s**2
     if sample.complete:
-        return sample.x @ coefficients - coefficients @ fit.q, fit.w.sum()
+        numerator = sample.x @ coefficients
+        numerator -= coefficients @ fit.q
+        return numerator, fit.w.sum()
     numerator, weight = np.zeros(len(sample)), np.zeros(len(sample))
     for values, coefficient, intercept, w in zip(sample.x.T, coefficients, fit.q, fit.w, strict=True):
         known = ~np.isnan(values)

@@ -67,22 +67,16 @@ class PublishedClock(Method):
         declared = self.units or {}
         if self.crp == "log1p" and not self._has_unit(frame, "crp") and matching_columns(frame, "lncrp"):
             # BioAge's own layout, in which lncrp is ln(1 + CRP in mg/dL).
-            frame = frame.drop(columns=matching_columns(frame, "crp")).assign(
-                crp=np.expm1(numbers(frame, "lncrp"))
-            )
+            frame = frame.drop(columns=matching_columns(frame, "crp")).assign(crp=np.expm1(numbers(frame, "lncrp")))
             declared = {**declared, "crp": "mg/dL"}
         columns = [self._column_for(frame, name) for name in TERMS]
-        x, units, limits = read_panel(
-            frame, columns, declared, dict(zip(columns, UNITS.values(), strict=True))
-        )
+        x, units, limits, _ = read_panel(frame, columns, declared, dict(zip(columns, UNITS.values(), strict=True)))
         if units[columns[CRP]] is None:
             raise InputError(
                 f"{self.name} needs the unit of '{columns[CRP]}', because no range can tell mg/L from mg/dL. "
                 "Give it in the header, or with --unit crp=mg/L or --unit crp=mg/dL."
             )
-        for (name, unit), column, values, (low, high) in zip(
-            UNITS.items(), columns, x.T, limits, strict=True
-        ):
+        for (name, unit), column, values, (low, high) in zip(UNITS.items(), columns, x.T, limits, strict=True):
             least, most = catalogue()[name].plausible_in(unit)
             if low < least or high > most:
                 refuse_unit_slip(column, catalogue()[name], median(values), unit, units[column])
@@ -136,9 +130,7 @@ class LevinePhenoAge(PublishedClock):
         return {**CONSTANTS, **(self.constants or {})}
 
     def _fit(self, sample: Sample) -> RiskClock:
-        if self.crp_limit is not None and not (
-            isinstance(self.crp_limit, int | float) and self.crp_limit > 0
-        ):
+        if self.crp_limit is not None and not (isinstance(self.crp_limit, int | float) and self.crp_limit > 0):
             raise InputError(f"crp_limit must be a positive number in mg/dL, not {self.crp_limit!r}.")
         given = self._constants()
         rest = (given[name] for name in ("age", "intercept", "growth", "scale", "divisor", "offset"))
@@ -169,9 +161,7 @@ class LevinePhenoAge(PublishedClock):
             )
         for (name, unit), values in zip(UNITS.items(), sample.x.T, strict=True):
             low, high = catalogue()[name].plausible_in(unit)
-            faults[f"no score: {name} is outside {low:.4g} to {high:.4g} {unit}"] = (values < low) | (
-                values > high
-            )
+            faults[f"no score: {name} is outside {low:.4g} to {high:.4g} {unit}"] = (values < low) | (values > high)
         return faults
 
     def _reasons(self, score: Floats, sample: Sample) -> dict[str, Mask]:
@@ -181,7 +171,5 @@ class LevinePhenoAge(PublishedClock):
         intercept, coefficients, per_year = fit.linear_form()
         names = [f"{self.crp}(crp)" if name == "crp" and self.crp != "raw" else name for name in TERMS]
         return [
-            linear_equation(
-                "PhenoAge", intercept, {"age": per_year, **dict(zip(names, coefficients, strict=True))}
-            )
+            linear_equation("PhenoAge", intercept, {"age": per_year, **dict(zip(names, coefficients, strict=True))})
         ]

@@ -54,11 +54,10 @@ class PCADubina(Method):
             loadings, with_age = -loadings, -with_age
         weights, years_per_unit = loadings / scale, age.std() / np.sqrt(variances[-1])
         notes = tuple(
-            f"'{name}' is the same for everyone, so it has no weight."
-            for name in np.array(sample.names)[constant]
+            f"'{name}' is the same for everyone, so it has no weight." for name in np.array(sample.names)[constant]
         )
         b = years_per_unit * with_age / age.var()
-        return PCAFit(loadings, weights, -weights @ mean, years_per_unit, sample.age.mean(), b, notes)
+        return PCAFit(loadings, weights, float(-weights @ mean), years_per_unit, sample.age.mean(), b, notes)
 
     def _score(self, fit: PCAFit, sample: Sample) -> Scores:
         bas = sample.x @ fit.weights + fit.offset

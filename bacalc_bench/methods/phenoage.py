@@ -65,9 +65,7 @@ class OutcomeTrained(Method):
         roles = frame.attrs.get("roles", {})
         time, event = self.time or roles.get("time"), self.event or roles.get("event")
         if time is None or event is None:
-            raise InputError(
-                f"{self.name} is trained on deaths, so it needs --time, --time-unit and --event."
-            )
+            raise InputError(f"{self.name} is trained on deaths, so it needs --time, --time-unit and --event.")
         unit = self.time_unit or (roles.get("time_unit") if time == roles.get("time") else None)
         months, died = follow_up(frame, time, unit, event, self.event_value)
         return replace(sample, months=months, event=died)
@@ -110,9 +108,9 @@ class PhenoAge(OutcomeTrained):
 
     def _fit(self, sample: Sample) -> RiskClock:
         complete = sample.take(sample.gaps == 0)
-        full = self._gompertz(complete, np.vstack([complete.x.T, complete.age]).T, [*sample.names, "age"])
         aged = sample if self.age_model_rows == "all" else complete
         by_age = self._gompertz(aged, aged.age[:, None], ["age"])
+        full = self._gompertz(complete, np.vstack([complete.x.T, complete.age]).T, [*sample.names, "age"], by_age)
         (per_year,) = by_age.coefficients
         if per_year <= 0:
             raise InputError("mortality does not rise with age in the training rows, so risk has no age.")
@@ -122,21 +120,17 @@ class PhenoAge(OutcomeTrained):
             1.0, per_year, offset, full.log_likelihood,
         )  # fmt: skip
 
-    def _gompertz(self, sample: Sample, x: Floats, names: list[str]) -> Gompertz:
+    def _gompertz(self, sample: Sample, x: Floats, names: list[str], nested: Gompertz | None = None) -> Gompertz:
         assert sample.months is not None and sample.event is not None
         if (deaths := int(sample.event.sum())) < len(names) + 2:
-            raise InputError(
-                f"{deaths} deaths among complete rows are too few to train on {', '.join(names)}."
-            )
+            raise InputError(f"{deaths} deaths among complete rows are too few to train on {', '.join(names)}.")
         weights = np.ones(len(sample)) if sample.weights is None else sample.weights / sample.weights.mean()
         if self.optimiser == "flexsurv":
             return fit_as_flexsurv(x, sample.months, sample.event, weights)
-        return fit_gompertz(x, names, sample.months, sample.event, weights)
+        return fit_gompertz(x, names, sample.months, sample.event, weights, nested)
 
     def _score(self, fit: RiskClock, sample: Sample) -> Scores:
-        return {
-            "score": (fit.ages if self.route == "linear" else fit.ages_through_risk)(sample.x, sample.age)
-        }
+        return {"score": (fit.ages if self.route == "linear" else fit.ages_through_risk)(sample.x, sample.age)}
 
     def equations(self, fit: RiskClock) -> list[str]:
         intercept, coefficients, per_year = fit.linear_form()

@@ -46,9 +46,7 @@ class PPAFit:
         return _inputs(sample, self.binning, self.order, self.sexes)
 
     def saved(self) -> dict[str, Any]:
-        boosters = [
-            base64.b64encode(zlib.compress(booster.save_raw("ubj"))).decode() for booster in self.boosters
-        ]
+        boosters = [base64.b64encode(zlib.compress(booster.save_raw("ubj"))).decode() for booster in self.boosters]
         kept = {"order": self.order, "sexes": self.sexes, "baseline": self.baseline}
         return {**kept, "signs": self.binning.signs, "cuts": self.binning.cuts, "boosters": boosters}
 
@@ -58,20 +56,19 @@ class PPAFit:
         import xgboost
 
         boosters = [
-            xgboost.Booster(model_file=bytearray(zlib.decompress(base64.b64decode(text))))
-            for text in saved["boosters"]
+            xgboost.Booster(model_file=bytearray(zlib.decompress(base64.b64decode(text)))) for text in saved["boosters"]
         ]
         binning = Binning(np.array(saved["signs"]), [np.array(cuts, dtype=float) for cuts in saved["cuts"]])
-        return cls(
-            boosters, binning, np.array(saved["order"]), tuple(saved["sexes"]), np.array(saved["baseline"])
-        )
+        return cls(boosters, binning, np.array(saved["order"]), tuple(saved["sexes"]), np.array(saved["baseline"]))
 
 
 def _inputs(sample: Sample, binning: Binning, order: Integers, sexes: tuple[str, ...]) -> Floats:
     bins = binning.apply(sample.x)[:, order]
     if not sexes:
         return np.ascontiguousarray(bins)
-    labels, codes = (sample.sex.labels, sample.sex.codes) if sample.sex else ((), np.full(len(sample), -1))
+    labels, codes = (
+        (sample.sex.named_as(sexes).labels, sample.sex.codes) if sample.sex else ((), np.full(len(sample), -1))
+    )
     if unknown := [label for label in labels if label not in sexes]:
         raise InputError(f"Sex is '{unknown[0]}' here, but the model knows only {', '.join(sexes)}.")
     coded = np.array([*map(sexes.index, labels), np.nan], np.float32)[codes]
@@ -131,10 +128,7 @@ class PPA(Method):
         }
         for name, (low, high) in limits.items():
             value, kind = getattr(self, name), int if name in ("folds", "trees", "depth") else int | float
-            if not (
-                (value is None and name in ("trees", "l2"))
-                or (isinstance(value, kind) and low <= value <= high)
-            ):
+            if not ((value is None and name in ("trees", "l2")) or (isinstance(value, kind) and low <= value <= high)):
                 raise InputError(f"{name} must be a number from {low:g} to {high:g}, not {value!r}.")
         return Boosting(**{field.name: getattr(self, field.name) for field in fields(Boosting)})
 
@@ -142,11 +136,7 @@ class PPA(Method):
         require_extra("ml")
         if len(sample) < FEWEST_PEOPLE:
             raise InputError(f"{len(sample)} people are too few to train on; it needs {FEWEST_PEOPLE}.")
-        boosting, binning, order = (
-            self.boosting(),
-            Binning.fit(sample.x, sample.age),
-            np.argsort(sample.names),
-        )
+        boosting, binning, order = (self.boosting(), Binning.fit(sample.x, sample.age), np.argsort(sample.names))
         sexes = sample.sex.labels if sample.sex else ()
         x = _inputs(sample, binning, order, sexes)
         # Rows in the order of their content: the file's order cannot matter, and every fold gets every age.
@@ -184,9 +174,7 @@ class PPA(Method):
         others = sample if background is None else self.imputation_.apply(self.read(background))
         is_training = others.hash == getattr(self, "_trained_on", None)
         if is_training and others is not sample:
-            raise InputError(
-                "The background is the training table, on which the model is too exact. Use other people."
-            )
+            raise InputError("The background is the training table, on which the model is too exact. Use other people.")
         usable = self._usable(sample, False), self._usable(others, False)
         return explain_people(self.fits_, sample, others, usable, is_training, X.index)
 

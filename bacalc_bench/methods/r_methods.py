@@ -29,9 +29,7 @@ class CallsBioAge:
 
     origin_: Origin
 
-    def _call(
-        self, function: str, sample: Sample, *arguments: Any, **columns: Floats | None
-    ) -> dict[str, Floats]:
+    def _call(self, function: str, sample: Sample, *arguments: Any, **columns: Floats | None) -> dict[str, Floats]:
         people = _table(sample.x)
         markers = list(people.columns)
         result, self.origin_ = call_bioage(function, people.assign(**columns), markers, *arguments)
@@ -63,9 +61,7 @@ class RKDM(CallsBioAge, Method):
         trained_on, scores, parts = getattr(self, "_latest", (None, None, None))
         if parts is not fit.parts or trained_on != sample.hash:
             anew = self.s2_ba_on_new_data == "batch" and self.s2_ba is None
-            scores = self._call(
-                "kdm", sample, fit.parts, None if anew else fit.parts["s_ba2"], age=sample.age
-            )["score"]
+            scores = self._call("kdm", sample, fit.parts, None if anew else fit.parts["s_ba2"], age=sample.age)["score"]
         return {"score": np.array(scores)}
 
     def parameters(self, fit: BioAgeFit) -> dict[str, float]:

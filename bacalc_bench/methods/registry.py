@@ -55,27 +55,54 @@ TRAINED = 0.02
 
 _BUILT_IN = [
     Entry("pca-dubina", "pca-dubina", "First principal component with Dubina's correction", "pca_dubina:PCADubina"),
-    Entry("pca-dubina-bacalc", "pca-dubina", "PCA-Dubina as BACalc computes it", "pca_dubina:PCADubina",
-          {"impute": "median", "max_missing": 1.0}),
+    Entry(
+        "pca-dubina-bacalc",
+        "pca-dubina",
+        "PCA-Dubina as BACalc computes it",
+        "pca_dubina:PCADubina",
+        {"impute": "median", "max_missing": 1.0},
+    ),
     Entry("kdm", "kdm", "Klemera-Doubal biological age", "kdm:KDM"),
     Entry("kdm-bacalc", "kdm", "KDM as BACalc computes it", "kdm:KDM", KDM_BACALC),
     Entry("kdm-bioage", "kdm", "KDM as BioAge computes it", "kdm:KDM", KDM_BIOAGE),
     Entry("r:kdm", "kdm", "BioAge's kdm_calc, in R", "r_methods:RKDM", twin="kdm-bioage"),
     Entry("phenoage", "phenoage", "PhenoAge trained on your cohort's deaths", "phenoage:PhenoAge", tolerance=TRAINED),
-    Entry("phenoage-bioage", "phenoage", "Trained PhenoAge as BioAge computes it", "phenoage:PhenoAge",
-          {"route": "risk", "optimiser": "flexsurv"}, tolerance=TRAINED),
-    Entry("r:phenoage", "phenoage", "BioAge's phenoage_calc, in R", "r_methods:RPhenoAge",
-          twin="phenoage-bioage", tolerance=TRAINED),
+    Entry(
+        "phenoage-bioage",
+        "phenoage",
+        "Trained PhenoAge as BioAge computes it",
+        "phenoage:PhenoAge",
+        {"route": "risk", "optimiser": "flexsurv"},
+        tolerance=TRAINED,
+    ),
+    Entry(
+        "r:phenoage",
+        "phenoage",
+        "BioAge's phenoage_calc, in R",
+        "r_methods:RPhenoAge",
+        twin="phenoage-bioage",
+        tolerance=TRAINED,
+    ),
     Entry("phenoage-levine", "phenoage-levine", "Levine's published PhenoAge", "levine:LevinePhenoAge"),
-    Entry("phenoage-levine-bioage", "phenoage-levine", "The published clock as BioAge computes it",
-          "levine:LevinePhenoAge", LEVINE_BIOAGE),
-    Entry("r:phenoage-levine", "phenoage-levine", "BioAge's published clock, in R", "r_methods:RLevine",
-          twin="phenoage-levine-bioage"),
+    Entry(
+        "phenoage-levine-bioage",
+        "phenoage-levine",
+        "The published clock as BioAge computes it",
+        "levine:LevinePhenoAge",
+        LEVINE_BIOAGE,
+    ),
+    Entry(
+        "r:phenoage-levine",
+        "phenoage-levine",
+        "BioAge's published clock, in R",
+        "r_methods:RLevine",
+        twin="phenoage-levine-bioage",
+    ),
     Entry("hd", "hd", "Homeostatic dysregulation, and its log", "hd:HD"),
     Entry("hd-bioage", "hd", "HD as BioAge computes it", "hd:HD", HD_BIOAGE),
     Entry("r:hd", "hd", "BioAge's hd_calc, in R", "r_methods:RHD", twin="hd-bioage"),
     Entry("ppa", "ppa", "Personalized physiological age, by XGBoost (extra ml)", "ppa:PPA"),
-]  # fmt: skip
+]
 _entries = {entry.name: entry for entry in _BUILT_IN}
 
 
@@ -94,9 +121,7 @@ def register_method(name: str, function: Implementation | str, like: str | None 
     """
     if name in {entry.name for entry in _BUILT_IN} or name.startswith(("r:", *PREFIXES)):
         raise InputError(f"The name '{name}' is taken or reserved. Choose another.")
-    _entries[name] = external_entry(
-        name, load_function(function) if isinstance(function, str) else function, like
-    )
+    _entries[name] = external_entry(name, load_function(function) if isinstance(function, str) else function, like)
 
 
 def load_function(address: str) -> Implementation:

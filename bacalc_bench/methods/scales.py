@@ -1,6 +1,7 @@
 """The units and ranges that a model was trained on, and the refusal of data that evidently differ."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from bacalc_bench.errors import InputError
 
 ROWS_TO_RECOGNISE_A_UNIT = 200
 ROWS_TO_JUDGE_A_COHORT = 20
-INVERSES = {
+INVERSES: dict[str | None, Any] = {
     None: lambda v: v,
     "log": np.exp,
     "ln": np.exp,
@@ -39,10 +40,11 @@ def refuse_unit_slip(column: str, marker: Marker, value: float, unit: str, state
 
 @dataclass(frozen=True)
 class TrainingScales:
-    """Each marker's unit, declared or evident, and its smallest and largest training value."""
+    """Each marker's unit, declared or evident, and its smallest and largest training value; and the groups."""
 
     units: Units
     limits: Floats
+    groups: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, sample: Sample) -> "TrainingScales":
@@ -52,7 +54,7 @@ class TrainingScales:
             logarithm, base = split_logarithm(name)
             if units[name] is None and known and (marker := parse_header(base).marker):
                 units[name] = marker.evident_unit(INVERSES[logarithm](float(values[known // 2])))
-        return cls(units, sample.limits)
+        return cls(units, sample.limits, sample.groups.labels if sample.groups else ())
 
     def check(self, sample: Sample) -> None:
         """Refuse a marker whose unit cannot be matched with the model's, or is evidently another."""
@@ -75,12 +77,10 @@ class TrainingScales:
                 continue
             if marker and unit:
                 refuse_unit_slip(name, marker, INVERSES[logarithm](middle), unit, stated)
-            outside, known = (
-                np.count_nonzero((values < low) | (values > high)),
-                np.count_nonzero(~np.isnan(values)),
-            )
+            outside, known = (np.count_nonzero((values < low) | (values > high)), np.count_nonzero(~np.isnan(values)))
             if known >= ROWS_TO_JUDGE_A_COHORT and outside > 0.75 * known:
                 raise InputError(
-                    f"'{name}' has a median of {middle:.4g}, and most of its values lie outside the training range "
-                    f"of {low:.4g} to {high:.4g}. It is likely in another unit: declare it with --unit, or convert it."
+                    f"'{name}' has a median of {middle:.4g}, and most of its values lie outside the training"
+                    f" range of {low:.4g} to {high:.4g}. It is likely in another unit: declare it with"
+                    " --unit, or convert it."
                 )

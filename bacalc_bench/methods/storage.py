@@ -41,7 +41,7 @@ def refuse_unsavable(model: Method) -> None:
 def save_model(model: Method, path: Path) -> None:
     refuse_unsavable(model)
     fillers = model.imputation_.fillers
-    content = {
+    content: dict[str, Any] = {
         "format": FORMAT,
         "version": VERSION,
         "written_by": __version__,
@@ -51,9 +51,7 @@ def save_model(model: Method, path: Path) -> None:
         "units": model.scales_.units,
         "training_ranges": dict(zip(model.panel(), model.scales_.limits, strict=True)),
         "imputation": fillers and {group: asdict(filler) for group, filler in fillers.items()},
-        "fits": {
-            group: fit.saved() if hasattr(fit, "saved") else asdict(fit) for group, fit in model.fits_.items()
-        },
+        "fits": {group: fit.saved() if hasattr(fit, "saved") else asdict(fit) for group, fit in model.fits_.items()},
         "notes": model.notes_,
     }
     content["options"]["markers"] = model.panel()
@@ -87,9 +85,7 @@ def _try_out(model: Method) -> None:
     x[::2, 0] = np.nan
     groups = Groups(np.arange(len(x)) // 2, labels) if model.by else None
     with np.errstate(all="ignore"):
-        model.score_sample(
-            Sample(names, x, np.full(len(x), 50.0), model.scales_.units, model.scales_.limits, groups)
-        )
+        model.score_sample(Sample(names, x, np.full(len(x), 50.0), model.scales_.units, model.scales_.limits, groups))
 
 
 def _restore(name: str, value: Any) -> Any:
@@ -107,9 +103,7 @@ def _from_json(path: Path) -> Method:
     if content["format"] != FORMAT:
         raise ValueError(f"its format is {content['format']}")
     if content["version"] != VERSION:
-        raise InputError(
-            f"{path.name} has model format {content['version']}. Upgrade bacalc-bench to read it."
-        )
+        raise InputError(f"{path.name} has model format {content['version']}. Upgrade bacalc-bench to read it.")
     # A model file must never name code to load.
     if content["method"] not in [e.name for e in list_methods() if e.implementation != "external:External"]:
         raise InputError(f"{path.name} is a model of '{content['method']}', which is not a built-in method.")
@@ -117,12 +111,10 @@ def _from_json(path: Path) -> Method:
     restore = getattr(model.fit_type, "restored", lambda saved: model.fit_type(**_restore("", saved)))
     model.fits_ = {group: restore(fit) for group, fit in content["fits"].items()}
     fillers = content["imputation"]
-    fillers = fillers and {
-        group: FILLERS[model.impute](**_restore("", one)) for group, one in fillers.items()
-    }
+    fillers = fillers and {group: FILLERS[model.impute](**_restore("", one)) for group, one in fillers.items()}
     model.imputation_, model.notes_ = Imputation(fillers, model.max_missing), list(content["notes"])
     ranges = np.array([content["training_ranges"][name] for name in model.panel()], dtype=float)
-    model.scales_ = TrainingScales({name: content["units"][name] for name in model.panel()}, ranges)
+    model.scales_ = TrainingScales({name: content["units"][name] for name in model.panel()}, ranges, tuple(model.fits_))
     return model
 
 
@@ -132,13 +124,10 @@ def _from_bioage(content: dict[str, Any]) -> Method:
     by_sex = {SEX_WORDS[sex]: fit[sex] for sex in ("female", "male") if sex in fit}
     is_kdm = "lm_age" in next(iter(by_sex.values()), fit)
     converted = {
-        group: (_kdm_fit if is_kdm else _phenoage_fit)(one)
-        for group, one in (by_sex or {EVERYONE: fit}).items()
+        group: (_kdm_fit if is_kdm else _phenoage_fit)(one) for group, one in (by_sex or {EVERYONE: fit}).items()
     }
     markers = next(iter(converted.values()))[0]
-    model = get_method(
-        "kdm-bioage" if is_kdm else "phenoage-bioage", markers=markers, by="gender" if by_sex else None
-    )
+    model = get_method("kdm-bioage" if is_kdm else "phenoage-bioage", markers=markers, by="gender" if by_sex else None)
     model.fits_ = {group: one for group, (_, one) in converted.items()}
     model.imputation_ = Imputation(None, model.max_missing)
     model.scales_ = TrainingScales(dict.fromkeys(markers), np.full((len(markers), 2), np.nan))
@@ -150,9 +139,7 @@ def _from_bioage(content: dict[str, Any]) -> Method:
             np.array([one.s + 30 * abs(one.k) for one in fits]),
         )
         limits = np.column_stack([(at_50 - 2 * spread).min(axis=0), (at_50 + 2 * spread).max(axis=0)])
-        model.scales_ = TrainingScales.of(
-            Sample(tuple(markers), at_50, at_50[:, 0], dict.fromkeys(markers), limits)
-        )
+        model.scales_ = TrainingScales.of(Sample(tuple(markers), at_50, at_50[:, 0], dict.fromkeys(markers), limits))
     return model
 
 
@@ -165,15 +152,11 @@ def _kdm_fit(fit: dict[str, Any]) -> tuple[list[str], KDMFit]:
     k, q, s, r_squared = (lines[name].to_numpy(float) for name in "kqsr")
     r, signal = np.sqrt(r_squared) * np.sign(k), k / s
     r_char = float(signal @ r / np.abs(signal).sum())
-    return [str(name) for name in lines["bm"]], KDMFit(
-        k, q, s, r, r_char, _number(fit["s_r"]), _number(fit["s_ba2"])
-    )
+    return [str(name) for name in lines["bm"]], KDMFit(k, q, s, r, r_char, _number(fit["s_r"]), _number(fit["s_ba2"]))
 
 
 def _phenoage_fit(fit: dict[str, Any]) -> tuple[list[str], RiskClock]:
     named = {str(name): float(value) for name, value in fit["coef"]["coef"].items()}
     intercept, per_year, _ = named.pop("rate"), named.pop("age"), named.pop("shape")
     m_n, m_d, ba_n, ba_d, ba_i = (_number(fit[name]) for name in ("m_n", "m_d", "BA_n", "BA_d", "BA_i"))
-    return list(named), RiskClock(
-        np.array(list(named.values())), per_year, intercept, -m_n / m_d, -ba_n, ba_d, ba_i
-    )
+    return list(named), RiskClock(np.array(list(named.values())), per_year, intercept, -m_n / m_d, -ba_n, ba_d, ba_i)

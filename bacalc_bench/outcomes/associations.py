@@ -13,15 +13,11 @@ from bacalc_bench.outcomes.people import People
 def associate(response: Floats, exposures: Mapping[str, Floats], people: People) -> list[dict[str, object]]:
     """Regress `response` on the exposures and the people's covariates; one row for each exposure."""
     rows = np.flatnonzero(people.known(response, *exposures.values()))
-    present = {
-        name: values[rows] for name, values in exposures.items() if len(rows) and np.ptp(values[rows]) > 0
-    }
+    present = {name: values[rows] for name, values in exposures.items() if len(rows) and np.ptp(values[rows]) > 0}
     people, response = people.take(rows), response[rows]
     columns = present | people.varying_covariates()
     if not present or len(rows) <= len(columns) + 1:
-        raise InputError(
-            f"{len(rows)} people with all the values are too few, or too alike, for a regression."
-        )
+        raise InputError(f"{len(rows)} people with all the values are too few, or too alike, for a regression.")
     x, weights = np.array(list(columns.values())), people.weights
     x -= np.average(x, axis=1, weights=weights)[:, None]
     weighted = x if weights is None else x * weights

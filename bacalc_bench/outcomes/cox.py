@@ -30,15 +30,11 @@ class RiskSets:
         time = time[self.rows]
         self.weights = np.ones(len(time)) if weights is None else weights[self.rows]
         self.deaths = np.flatnonzero(event[self.rows])
-        self.times, self.first_death, self.tied = np.unique(
-            time[self.deaths], return_index=True, return_counts=True
-        )
+        self.times, self.first_death, self.tied = np.unique(time[self.deaths], return_index=True, return_counts=True)
         self.starts = np.searchsorted(time, self.times)
         self.sizes = np.diff(self.starts, append=len(time))
         # Efron: the k-th of d tied deaths sees the others with k / d of their risk gone.
-        self.gone = (np.arange(len(self.deaths)) - self.per_death(self.first_death)) / self.per_death(
-            self.tied
-        )
+        self.gone = (np.arange(len(self.deaths)) - self.per_death(self.first_death)) / self.per_death(self.tied)
         self.death_weights = self.per_death(self.by_time(self.weights[self.deaths]) / self.tied)
 
     def per_death(self, by_time: Floats) -> Floats:
@@ -85,9 +81,9 @@ class _State:
 
     def score_residuals(self, by_death: Floats | float = 1.0) -> Floats:
         hazard = self.hazard * by_death
-        residuals = self.risk * self.sets.accumulated(
-            hazard * self.means
-        ) - self.weighted * self.sets.accumulated(hazard)
+        residuals = self.risk * self.sets.accumulated(hazard * self.means) - self.weighted * self.sets.accumulated(
+            hazard
+        )
         residuals[:, self.sets.deaths] += self.schoenfeld() * by_death
         return residuals
 
@@ -141,9 +137,7 @@ class CoxFit:
         return float(special.chdtrc(1, score**2 / variance)) if variance > 0 else np.nan
 
 
-def fit_cox(
-    columns: Mapping[str, Floats], time: Floats, event: Floats, design: Design | None = None
-) -> CoxFit:
+def fit_cox(columns: Mapping[str, Floats], time: Floats, event: Floats, design: Design | None = None) -> CoxFit:
     """Fit on rows without missing values. With a design, the errors are design-based."""
     sets, names = RiskSets(time, event, None if design is None else design.weights), list(columns)
     z = np.array([values[sets.rows] for values in columns.values()], dtype=float)
@@ -168,6 +162,4 @@ def fit_cox(
     if design is not None:
         covariance = design.take(sets.rows).covariance(covariance @ latest[0].score_residuals())
     coefficients, covariance = best.parameters / scale, covariance / np.outer(scale, scale)
-    return CoxFit(
-        names, coefficients, covariance, best.value, len(time), len(sets.deaths), centre, design, latest[0]
-    )
+    return CoxFit(names, coefficients, covariance, best.value, len(time), len(sets.deaths), centre, design, latest[0])

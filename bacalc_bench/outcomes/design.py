@@ -22,9 +22,7 @@ class Design:
     stratum_of_psu: Integers | None = None
 
     @classmethod
-    def read(
-        cls, frame: pd.DataFrame, weights: str | None, strata: str | None, psu: str | None
-    ) -> "Design | None":
+    def read(cls, frame: pd.DataFrame, weights: str | None, strata: str | None, psu: str | None) -> "Design | None":
         if not (weights or strata or psu):
             return None
         values = survey_weights(frame, weights) if weights else np.ones(len(frame))
@@ -36,9 +34,7 @@ class Design:
         unit = pd.factorize(frame[find_column(frame, psu)])[0] if psu else np.arange(len(frame))
         placed = (stratum >= 0) & (unit >= 0)
         if lost := np.count_nonzero(~placed & (values > 0)):
-            raise InputError(
-                f"{lost:,} people with a weight have no value in '{strata or psu}' or '{psu or strata}'."
-            )
+            raise InputError(f"{lost:,} people with a weight have no value in '{strata or psu}' or '{psu or strata}'.")
         # PSUs are numbered within strata, as in NHANES.
         width, codes = unit.max() + 1, np.zeros(len(frame), int)
         pairs, codes[placed] = np.unique((stratum * width + unit)[placed], return_inverse=True)

@@ -40,7 +40,7 @@ def auc(risk: Floats, time: Floats, event: Floats, horizon: float, weights: Floa
     dead, alive = (time <= horizon) & (event > 0), time > horizon
     if not dead.any() or not alive.any():
         raise InputError("the horizon must have deaths before it and survivors after it.")
-    times, position = np.unique(time, return_inverse=True)
+    position = np.unique(time, return_inverse=True)[1]
     leaving, censored = np.bincount(position, weights), np.bincount(position, weights * (event == 0))
     staying = leaving[::-1].cumsum()[::-1] - leaving
     uncensored = np.cumprod(staying[:-1] / (staying + censored)[:-1])

@@ -38,9 +38,7 @@ def kaplan_meier(time: Floats, event: Floats, at: Floats, design: Design | None 
     return pd.DataFrame({"months": at, **curve, "at_risk": at_risk})
 
 
-def log_rank(
-    classes: Integers, time: Floats, event: Floats, design: Design | None = None
-) -> tuple[float, int]:
+def log_rank(classes: Integers, time: Floats, event: Floats, design: Design | None = None) -> tuple[float, int]:
     """χ² and its degrees of freedom. Under a design it is the Wald test of the classes in a Cox model."""
     members = np.array([classes == label for label in np.unique(classes)[1:]], dtype=float)
     if not len(members):

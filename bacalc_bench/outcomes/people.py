@@ -63,9 +63,7 @@ class People:
 
     def varying_covariates(self) -> dict[str, Floats]:
         """Without those that say nothing among these people, such as sex among men."""
-        kept = {
-            name: values for name, values in self.covariates.items() if len(values) and np.ptp(values) > 0
-        }
+        kept = {name: values for name, values in self.covariates.items() if len(values) and np.ptp(values) > 0}
         while len(kept) > 2 and (tied := dependent_columns(np.cov(list(kept.values())), list(kept))):
             del kept[tied[-1]]
         return kept
@@ -86,9 +84,7 @@ def terms(frame: pd.DataFrame, name: str, is_sex: bool = False) -> dict[str, Flo
         if sum(label.lstrip("<>-").replace(".", "").replace(",", "").isdigit() for label in labels) > 10:
             return {name: numbers(frame, name)}
     if len(labels) > MOST_CLASSES:
-        raise InputError(
-            f"'{name}' has {len(labels):,} different values; a variable may have {MOST_CLASSES} classes."
-        )
+        raise InputError(f"'{name}' has {len(labels):,} different values; a variable may have {MOST_CLASSES} classes.")
     return {
         f"{name}: {label} (against {labels[0]})": np.where(codes < 0, np.nan, codes == code)
         for code, label in enumerate(labels)

@@ -52,9 +52,7 @@ def adjusted_cox(columns: Mapping[str, Floats], people: People) -> CoxFit:
 def default_horizon(people: People) -> float:
     """The longest of 10, 5, 2 or 1 years that a tenth of the people outlast; otherwise the median follow-up."""
     tenth = np.quantile(people.months, 0.9)
-    return next(
-        (12.0 * years for years in (10, 5, 2, 1) if 12 * years < tenth), float(np.median(people.months))
-    )
+    return next((12.0 * years for years in (10, 5, 2, 1) if 12 * years < tenth), float(np.median(people.months)))
 
 
 class Baseline:
@@ -67,9 +65,7 @@ class Baseline:
     def risk(self) -> Floats:
         covariates = self.people.varying_covariates()
         return (
-            adjusted_cox({}, self.people).linear_predictor(covariates)
-            if covariates
-            else np.zeros(len(self.people.age))
+            adjusted_cox({}, self.people).linear_predictor(covariates) if covariates else np.zeros(len(self.people.age))
         )
 
     @cached_property
@@ -78,10 +74,7 @@ class Baseline:
 
     @cached_property
     def aucs(self) -> list[Estimate]:
-        return [
-            auc(self.risk, self.people.months, self.people.event, at, self.people.weights)
-            for at in self.horizons
-        ]
+        return [auc(self.risk, self.people.months, self.people.event, at, self.people.weights) for at in self.horizons]
 
 
 class Validation:
@@ -128,12 +121,7 @@ class Validation:
         people = self.people
         crude = fit_cox({SCORE: self.measure.values}, people.months, people.event, people.design)
         return [
-            {
-                "model": model,
-                **self._effect(fit),
-                "sd": self.sd,
-                "p_proportional": fit.proportional_hazards_p(),
-            }
+            {"model": model, **self._effect(fit), "sd": self.sd, "p_proportional": fit.proportional_hazards_p()}
             for model, fit in (("unadjusted", crude), ("adjusted", self._adjusted))
         ]
 
@@ -145,9 +133,9 @@ class Validation:
                 rows.append({"subgroup": name, **self._effect(fit)})
             except InputError as error:
                 deaths = int(self.people.event[members].sum())
-                rows += [
-                    {"subgroup": name, "n": int(members.sum()), "deaths": deaths, "note": str(error)}
-                ] * bool(members.any())
+                rows += [{"subgroup": name, "n": int(members.sum()), "deaths": deaths, "note": str(error)}] * bool(
+                    members.any()
+                )
         return rows
 
     def _by_class(self, classes: Integers, reference: int) -> Rows:
@@ -158,14 +146,10 @@ class Validation:
         # A class without deaths has a hazard ratio of 0 in the limit, where its people no longer count.
         kept = deaths[classes] > 0
         indicators = {
-            f"class {label + 1}": classes[kept] == label
-            for label in labels
-            if label != reference and deaths[label]
+            f"class {label + 1}": classes[kept] == label for label in labels if label != reference and deaths[label]
         }
         fit = adjusted_cox(indicators, people.take(kept))
-        effects = dict(
-            zip(fit.names, zip(fit.coefficients, fit.errors * self.measure.widen, strict=True), strict=True)
-        )
+        effects = dict(zip(fit.names, zip(fit.coefficients, fit.errors * self.measure.widen, strict=True), strict=True))
         return [
             {
                 "class": int(label) + 1,
@@ -196,35 +180,22 @@ class Validation:
         at = np.unique([*deaths, *round_times(people.months.max())])
         for quartile in np.unique(self._quartiles):
             group = people.take(self._quartiles == quartile)
-            curve = kaplan_meier(
-                group.months, group.event, np.union1d(at, [group.months.max()]), group.design
-            )
+            curve = kaplan_meier(group.months, group.event, np.union1d(at, [group.months.max()]), group.design)
             shown = (curve["at_risk"] > 0) | curve["months"].isin(round_times(people.months.max()))
             rows += [{"quartile": int(quartile) + 1, **row} for row in curve[shown].to_dict("records")]
         return rows
 
     def log_rank(self) -> Rows:
-        statistic, degrees = log_rank(
-            self._quartiles, self.people.months, self.people.event, self.people.design
-        )
+        statistic, degrees = log_rank(self._quartiles, self.people.months, self.people.event, self.people.design)
         statistic /= self.measure.widen**2
         test = "log-rank" if self.people.design is None else "design-based Wald"
         return [{"test": test, "chi_square": statistic, "df": degrees, "p": chi_square_p(statistic, degrees)}]
 
     def concordance(self) -> Rows:
         people, base = self.people, self.baseline.concordance
-        full = concordance(
-            self._adjusted.linear_predictor(self._columns), people.months, people.event, people.weights
-        )
+        full = concordance(self._adjusted.linear_predictor(self._columns), people.months, people.event, people.weights)
         gain = (full - base).columns("gain", people.design, self.measure.widen)
-        return [
-            {
-                "n": len(people.age),
-                **full.columns("c_index", people.design),
-                "c_covariates": base.value,
-                **gain,
-            }
-        ]
+        return [{"n": len(people.age), **full.columns("c_index", people.design), "c_covariates": base.value, **gain}]
 
     def auc(self) -> Rows:
         people, risk, rows = self.people, self._adjusted.linear_predictor(self._columns), []
@@ -232,12 +203,7 @@ class Validation:
             full = auc(risk, people.months, people.event, horizon, people.weights)
             gain = (full - base).columns("gain", people.design, self.measure.widen)
             rows.append(
-                {
-                    "years": horizon / 12,
-                    **full.columns("auc", people.design),
-                    "auc_covariates": base.value,
-                    **gain,
-                }
+                {"years": horizon / 12, **full.columns("auc", people.design), "auc_covariates": base.value, **gain}
             )
         return rows
 
@@ -248,9 +214,7 @@ class Validation:
         for rows in (half, ~half):
             fit = adjusted_cox({SCORE: self.measure.values[~rows]}, people.take(~rows))
             predicted[rows] = fit.risk(self._columns, horizon)[rows]
-        classes = quantile_classes(
-            predicted, 10 if people.event.sum() >= 2 * DEATHS_FOR_DECILES else 4, people.weights
-        )
+        classes = quantile_classes(predicted, 10 if people.event.sum() >= 2 * DEATHS_FOR_DECILES else 4, people.weights)
         table = []
         for label in np.unique(classes):
             group = people.take(classes == label)
@@ -318,9 +282,7 @@ def survival_tables(
         for table, rows in rows_by_table.items():
             collected[table] += rows
     weighted = people.design is not None
-    return {
-        table: pd.DataFrame(rows).assign(weighted=weighted) for table, rows in collected.items() if rows
-    }, messages
+    return {table: pd.DataFrame(rows).assign(weighted=weighted) for table, rows in collected.items() if rows}, messages
 
 
 def _validate(job: tuple[str, Measure, Baseline, int, list[str]]) -> tuple[dict[str, Rows], list[str]]:

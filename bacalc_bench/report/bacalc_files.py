@@ -24,11 +24,7 @@ def equations_text(scored: dict[str, Scored]) -> str:
                 continue
             filler = (one.model.imputation_.fillers or {}).get(group)
             stand_ins = getattr(filler, "values", [None] * len(one.sample.names))
-            remarks = [
-                f"METHOD: {name}",
-                f"GROUP: {group_name(one, group)}",
-                f"age: {one.model.age}, in years",
-            ]
+            remarks = [f"METHOD: {name}", f"GROUP: {group_name(one, group)}", f"age: {one.model.age}, in years"]
             for symbol, marker, value in zip(one.model.symbols(), one.sample.names, stand_ins, strict=True):
                 unit = one.model.scales_.units[marker]
                 gap = "" if value is None else f"; if missing, {float(value)!r}"
@@ -45,9 +41,7 @@ def bacalc_files(results: Results) -> dict[str, pd.DataFrame | str]:
         return {}
     (pca, kdm), age = chosen.values(), results.people.age
     members = {group_name(pca, group): rows for group, rows in pca.sample.group_masks().items()}
-    groups = pd.Categorical.from_codes(
-        np.select(list(members.values()), range(len(members)), -1), list(members)
-    )
+    groups = pd.Categorical.from_codes(np.select(list(members.values()), range(len(members)), -1), list(members))
     predictions = pd.DataFrame(
         {"Group": groups, "Age": age, "BAS": pca.outputs["BAS"], "BA": pca.outputs["BA"], "BAc": pca.score,
          "BA_E": kdm.outputs["BA_E"], "BA_EC": kdm.score, "Accel_BAc": pca.measure, "Accel_BA_EC": kdm.measure},
@@ -58,9 +52,7 @@ def bacalc_files(results: Results) -> dict[str, pd.DataFrame | str]:
         for metric in ("BA", "BAc", "BA_E", "BA_EC"):
             if np.isfinite(values := predictions[metric].to_numpy()[rows]).sum() >= 3:
                 found = against_age(values, age[rows])
-                stats.append(
-                    (group, metric, *(found[key] for key in ("r_squared", "pearson", "rmse", "mae", "n")))
-                )
+                stats.append((group, metric, *(found[key] for key in ("r_squared", "pearson", "rmse", "mae", "n"))))
     loadings = [
         (group_name(pca, group), *row)
         for group, fit in pca.model.fits_.items()
@@ -68,11 +60,7 @@ def bacalc_files(results: Results) -> dict[str, pd.DataFrame | str]:
     ]
     return {
         "ba_predictions.csv": predictions,
-        "ba_stats.csv": pd.DataFrame(
-            stats, columns=["Group", "Metric_Type", "R2", "Pearson_r", "RMSE", "MAE", "N"]
-        ),
-        "pca_loadings.csv": pd.DataFrame(
-            loadings, columns=["Group", "variable", "PC1_Weight", "PC1_Loading"]
-        ),
+        "ba_stats.csv": pd.DataFrame(stats, columns=["Group", "Metric_Type", "R2", "Pearson_r", "RMSE", "MAE", "N"]),
+        "pca_loadings.csv": pd.DataFrame(loadings, columns=["Group", "variable", "PC1_Weight", "PC1_Loading"]),
         "ba_equations.txt": equations_text(chosen),
     }

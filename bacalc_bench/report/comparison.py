@@ -42,8 +42,7 @@ def in_words(table: pd.DataFrame) -> pd.DataFrame:
         for name, value in zip(table["statistic"], table["estimate"], strict=True)
     ]
     return table.assign(
-        statistic=table["statistic"].map(NAMES),
-        estimate=pd.Series(estimates, index=table.index, dtype=object),
+        statistic=table["statistic"].map(NAMES), estimate=pd.Series(estimates, index=table.index, dtype=object)
     )
 
 
@@ -53,8 +52,9 @@ def agreement_sentences(statistics: pd.DataFrame) -> list[str]:
     if found["largest_difference"] == 0:
         return [f"The columns agree exactly in all {found['n']:,.0f} pairs.{dropped}"]
     sentences = [
-        f"In {found['n']:,.0f} pairs the columns differ by {found['mae']:.4g} on average and by up to {found['largest_difference']:.4g}; "
-        f"the limits of agreement are {found['lower_limit']:.4g} to {found['upper_limit']:.4g}.{dropped}"
+        f"In {found['n']:,.0f} pairs the columns differ by {found['mae']:.4g} on average and by up to"
+        f" {found['largest_difference']:.4g}; the limits of agreement are {found['lower_limit']:.4g} to"
+        f" {found['upper_limit']:.4g}.{dropped}"
     ]
     for name, finding in (
         ("bias_slope", "The bias changes with the size of the values"),
@@ -65,6 +65,7 @@ def agreement_sentences(statistics: pd.DataFrame) -> list[str]:
     if "margin" in found:
         means = "are" if found["equivalence_p"] < 0.05 else "are not shown to be"
         sentences.append(
-            f"The means {means} equivalent within ±{found['margin']:g}, and {found['within_margin']:.1%} of the pairs lie within that margin."
+            f"The means {means} equivalent within ±{found['margin']:g}, and {found['within_margin']:.1%} of"
+            " the pairs lie within that margin."
         )
     return sentences

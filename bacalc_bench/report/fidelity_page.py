@@ -38,21 +38,35 @@ def fidelity_page(grid: pd.DataFrame, cohort: str) -> str:
     lines = [
         "# Does it match BioAge?",
         "",
-        f"{'Yes' if not failed else 'Not everywhere'}: {grid['matches'].sum()} of {len(grid)} cases match. "
-        f"`bacalc-bench fidelity --cohort {cohort}` wrote this page; do not edit it.",
+        (
+            f"{'Yes' if not failed else 'Not everywhere'}: {grid['matches'].sum()} of {len(grid)} cases"
+            f" match. `bacalc-bench fidelity --cohort {cohort}` wrote this page; do not edit it."
+        ),
         "",
-        f"The reference is BioAge {origin.version} ({origin.source}) under R {origin.r_version}. The SHA-256 of its functions is",
+        (
+            f"The reference is BioAge {origin.version} ({origin.source}) under R {origin.r_version}. The"
+            " SHA-256 of its functions is"
+        ),
         f"`{origin.functions_sha256}`; `bacalc-bench doctor` prints yours.",
         "",
         *_table(grid, {"preset": "Python", "reference": "BioAge"}),
         "",
-        "Differences are in years, and for HD and its log in SD. A trained PhenoAge has a looser tolerance because R's",
-        "optimiser stops short of the maximum. The plain methods differ from these presets on purpose: see [Methods](methods.md).",
+        (
+            "Differences are in years, and for HD and its log in SD. A trained PhenoAge has a looser"
+            " tolerance because R's"
+        ),
+        (
+            "optimiser stops short of the maximum. The plain methods differ from these presets on purpose:"
+            " see [Methods](methods.md)."
+        ),
         *(["", "These cases do not match:", "", *failed] if failed else []),
         "",
         "## The grid",
         "",
-        f"Each case draws {size:,} people of `{cohort}` and a panel of 3 to 9 markers (the published clock has its own nine). It compares",
+        (
+            f"Each case draws {size:,} people of `{cohort}` and a panel of 3 to 9 markers (the published"
+            " clock has its own nine). It compares"
+        ),
         "where the results are missing, and then every score.",
         "",
         f"- Subsets: {'; '.join(SUBSETS)}.",

@@ -4,16 +4,40 @@ from bacalc_bench import __version__
 from bacalc_bench.results import Results, listed
 
 REFERENCES = {
-    "Klemera and Doubal, 2006": "Klemera P, Doubal S. A new approach to the concept and computation of biological age. Mech Ageing Dev 2006;127:240-248.",
-    "Kwon and Belsky, 2021": "Kwon D, Belsky DW. A toolkit for quantification of biological age from blood chemistry and organ function test data: BioAge. GeroScience 2021;43:2795-2808.",
-    "Levine et al., 2018": "Levine ME, Lu AT, Quach A, et al. An epigenetic biomarker of aging for lifespan and healthspan. Aging 2018;10:573-591.",
-    "Cohen et al., 2013": "Cohen AA, Milot E, Yong J, et al. A novel statistical approach shows evidence for multi-system physiological dysregulation during aging. Mech Ageing Dev 2013;134:110-117.",
-    "Dubina et al., 1984": "Dubina TL, Mints AY, Zhuk EV. Biological age and its estimation. III. Introduction of a correction to the multiple regression model of biological age. Exp Gerontol 1984;19:133-143.",
-    "Bernard et al., 2023": "Bernard D, Doumard E, Ader I, et al. Explainable machine learning framework to predict personalized physiological aging. Aging Cell 2023;22:e13872.",
-    "Bland and Altman, 1986": "Bland JM, Altman DG. Statistical methods for assessing agreement between two methods of clinical measurement. Lancet 1986;1:307-310.",
-    "Harrell et al., 1982": "Harrell FE, Califf RM, Pryor DB, Lee KL, Rosati RA. Evaluating the yield of medical tests. JAMA 1982;247:2543-2546.",
+    "Klemera and Doubal, 2006": (
+        "Klemera P, Doubal S. A new approach to the concept and computation of biological age. Mech Ageing"
+        " Dev 2006;127:240-248."
+    ),
+    "Kwon and Belsky, 2021": (
+        "Kwon D, Belsky DW. A toolkit for quantification of biological age from blood chemistry and organ"
+        " function test data: BioAge. GeroScience 2021;43:2795-2808."
+    ),
+    "Levine et al., 2018": (
+        "Levine ME, Lu AT, Quach A, et al. An epigenetic biomarker of aging for lifespan and healthspan."
+        " Aging 2018;10:573-591."
+    ),
+    "Cohen et al., 2013": (
+        "Cohen AA, Milot E, Yong J, et al. A novel statistical approach shows evidence for multi-system"
+        " physiological dysregulation during aging. Mech Ageing Dev 2013;134:110-117."
+    ),
+    "Dubina et al., 1984": (
+        "Dubina TL, Mints AY, Zhuk EV. Biological age and its estimation. III. Introduction of a correction"
+        " to the multiple regression model of biological age. Exp Gerontol 1984;19:133-143."
+    ),
+    "Bernard et al., 2023": (
+        "Bernard D, Doumard E, Ader I, et al. Explainable machine learning framework to predict personalized"
+        " physiological aging. Aging Cell 2023;22:e13872."
+    ),
+    "Bland and Altman, 1986": (
+        "Bland JM, Altman DG. Statistical methods for assessing agreement between two methods of clinical"
+        " measurement. Lancet 1986;1:307-310."
+    ),
+    "Harrell et al., 1982": (
+        "Harrell FE, Califf RM, Pryor DB, Lee KL, Rosati RA. Evaluating the yield of medical tests. JAMA"
+        " 1982;247:2543-2546."
+    ),
     "Rubin, 1987": "Rubin DB. Multiple Imputation for Nonresponse in Surveys. New York: Wiley; 1987.",
-}  # fmt: skip
+}
 FAMILIES = {
     "pca-dubina": "the first principal component with Dubina's correction (Dubina et al., 1984)",
     "kdm": "the Klemera-Doubal method (Klemera and Doubal, 2006)",
@@ -49,14 +73,14 @@ def methods_paragraph(results: Results) -> tuple[str, list[str]]:
     models = {name: one.model for name, one in results.scored.items()}
     families = dict.fromkeys(results.inputs.entry(name).family for name in models if name in study.methods)
     sentences = [
-        f"Biological age was computed for a cohort of {len(results.inputs.people):,} people with bacalc-bench {__version__}, "
-        f"by {listed([FAMILIES.get(family, family) for family in families])}.",
-        *_by_setting(
-            {name: listed(list(model.panel())) for name, model in models.items()}, "The markers were {}"
+        (
+            f"Biological age was computed for a cohort of {len(results.inputs.people):,} people with"
+            f" bacalc-bench {__version__}, by"
+            f" {listed([FAMILIES.get(family, family) for family in families])}."
         ),
+        *_by_setting({name: listed(list(model.panel())) for name, model in models.items()}, "The markers were {}"),
         *_by_setting(
-            {name: _training(results, name) for name, model in models.items() if model.trained},
-            "Training was on {}",
+            {name: _training(results, name) for name, model in models.items() if model.trained}, "Training was on {}"
         ),
         *_by_setting(
             {name: _missing(model.impute, model.max_missing) for name, model in models.items()},
@@ -70,49 +94,54 @@ def methods_paragraph(results: Results) -> tuple[str, list[str]]:
             else "as recorded from a run on the identical input"
         )
         sentences.append(
-            f"The reference was the R package BioAge {origins[0]['version']} (Kwon and Belsky, 2021) under R {origins[0]['r_version']}, {how}."
+            f"The reference was the R package BioAge {origins[0]['version']} (Kwon and Belsky, 2021) under R"
+            f" {origins[0]['r_version']}, {how}."
         )
     if "agreement" in tables:
         sentences.append(
-            "Agreement was assessed on ages and on accelerations by correlation, error and 95% limits of agreement (Bland and Altman, 1986)."
+            "Agreement was assessed on ages and on accelerations by correlation, error and 95% limits of"
+            " agreement (Bland and Altman, 1986)."
         )
     if "hazard_ratios" in tables or "bioage_mortality" in tables:
         sentences.append(
-            f"Scores were related to death by Cox models with Efron's method for ties, adjusted for {results.adjustment}."
+            "Scores were related to death by Cox models with Efron's method for ties, adjusted for"
+            f" {results.adjustment}."
         )
     if "concordance" in tables:
         sentences.append(
-            "Discrimination was measured by the C-index (Harrell et al., 1982), with paired intervals for its gain over the covariates."
+            "Discrimination was measured by the C-index (Harrell et al., 1982), with paired intervals for its"
+            " gain over the covariates."
         )
     if "log_rank" in tables:
         sentences.append(
-            f"Kaplan-Meier curves by quartile of the residual from age were compared by the {tables['log_rank']['test'].iloc[0]} test."
+            "Kaplan-Meier curves by quartile of the residual from age were compared by the"
+            f" {tables['log_rank']['test'].iloc[0]} test."
         )
     if "leaderboard" in tables:
         schemes = listed(list(dict.fromkeys(tables["leaderboard"]["scheme"])))
         sentences.append(
-            f"Methods were ranked out of sample ({schemes}), with imputation, method and Cox model all fitted in the training part."
+            f"Methods were ranked out of sample ({schemes}), with imputation, method and Cox model all fitted"
+            " in the training part."
         )
     if results.people.design:
         parts = [
             word
-            for word, column in (
-                ("weights", study.weights),
-                ("strata", study.strata),
-                ("sampling units", study.psu),
-            )
+            for word, column in (("weights", study.weights), ("strata", study.strata), ("sampling units", study.psu))
             if column
         ]
         sentences.append(
-            f"Outcome models used the survey's {listed(parts)}, with variances by Taylor linearisation and subgroups as domains."
+            f"Outcome models used the survey's {listed(parts)}, with variances by Taylor linearisation and"
+            " subgroups as domains."
         )
     if "bootstrap_parameters" in tables:
         sentences.append(
-            f"Percentile intervals came from {study.bootstrap:,} bootstrap resamples, each refitting the imputation and the methods."
+            f"Percentile intervals came from {study.bootstrap:,} bootstrap resamples, each refitting the"
+            " imputation and the methods."
         )
     if "multiple_imputation" in tables:
         sentences.append(
-            f"Hazard ratios were also pooled over {study.imputations} imputations that included the outcome (Rubin, 1987)."
+            f"Hazard ratios were also pooled over {study.imputations} imputations that included the outcome"
+            " (Rubin, 1987)."
         )
     paragraph = " ".join(sentences)
     return paragraph, sorted(reference for citation, reference in REFERENCES.items() if citation in paragraph)

@@ -23,7 +23,9 @@ def _provenance(**more: Any) -> tuple[Section, dict[str, Any]]:
 def _agreement(pair: TwoColumns) -> tuple[Section, dict[str, pd.DataFrame]]:
     table = pair.statistics.rename(columns={"low": "estimate_low", "high": "estimate_high"}).reset_index()
     leading = table["statistic"].isin(LEADING)
-    note = f"Differences are {pair.first_name} minus {pair.second_name}, and regressions are of the first on the second."
+    note = (
+        f"Differences are {pair.first_name} minus {pair.second_name}, and regressions are of the first on the second."
+    )
     blocks: list[Table | Picture | Prose] = [
         Table("agreement", "The statistics that matter most", note, shape=in_words),
         Picture("two_columns"),
@@ -34,16 +36,9 @@ def _agreement(pair: TwoColumns) -> tuple[Section, dict[str, pd.DataFrame]]:
 
 def comparison_document(pair: TwoColumns) -> Document:
     (section, tables), (provenance, numbers) = _agreement(pair), _provenance()
-    verdicts = {
-        "Do they agree?": [Verdict("plain", sentence) for sentence in agreement_sentences(pair.statistics)]
-    }
+    verdicts = {"Do they agree?": [Verdict("plain", sentence) for sentence in agreement_sentences(pair.statistics)]}
     return Document(
-        f"{pair.first_name} against {pair.second_name}",
-        verdicts,
-        [section, provenance],
-        tables,
-        pair,
-        numbers,
+        f"{pair.first_name} against {pair.second_name}", verdicts, [section, provenance], tables, pair, numbers
     )
 
 
@@ -67,11 +62,7 @@ def verification_document(result: Verification, column: str) -> Document:
             "The causes",
             "Together they reproduce the column. Years are the mean absolute change that each makes.",
         ),
-        Table(
-            "dependence",
-            "What the unexplained difference goes with",
-            "Slopes hold the other variables fixed.",
-        ),
+        Table("dependence", "What the unexplained difference goes with", "Slopes hold the other variables fixed."),
         Table("worst_rows", "The worst rows"),
     ]
     sections, pair = (
@@ -100,13 +91,14 @@ def simulation_document(simulation: Simulation, cohort: pd.DataFrame) -> Documen
         parts = {
             "rmse": f"misses the true age by {row['rmse']:.2f} years (RMSE)",
             "bias": f"has a bias of {round(row['bias'], 2) + 0:.2f} years",
-            "pearson_acceleration": f"correlates at {row['pearson_acceleration']:.2f} with the true acceleration",
+            "pearson_acceleration": (f"correlates at {row['pearson_acceleration']:.2f} with the true acceleration"),
             "coverage": f"has 95% intervals that cover the truth for {row['coverage']:.1%} of people",
         }
         given.append(
             Verdict(
                 "plain",
-                f"{name} {'; '.join(text for key, text in parts.items() if pd.notna(row[key])) or 'could not be fitted'}.",
+                f"{name}"
+                f" {'; '.join(text for key, text in parts.items() if pd.notna(row[key])) or 'could not be fitted'}.",
             )
         )
         if name != AGE_ALONE:
@@ -117,13 +109,12 @@ def simulation_document(simulation: Simulation, cohort: pd.DataFrame) -> Documen
                 else Verdict("good", f"{name} breaks in none of the scenarios.")
             )
     note = (
-        "Means over the replicates ± Monte Carlo standard errors; bias and RMSE are in years. A method breaks if it refuses over 5% of "
-        "cohorts, is biased by over half a year, is no better than age itself, or covers outside 93% to 97%. HD is not in years."
+        "Means over the replicates ± Monte Carlo standard errors; bias and RMSE are in years. A method breaks"
+        " if it refuses over 5% of cohorts, is biased by over half a year, is no better than age itself, or"
+        " covers outside 93% to 97%. HD is not in years."
     )
     provenance, numbers = _provenance(seed=simulation.seed)
-    settings = Prose(
-        ["\n".join(f"{key} = {value}" for key, value in simulation.settings().items())], verbatim=True
-    )
+    settings = Prose(["\n".join(f"{key} = {value}" for key, value in simulation.settings().items())], verbatim=True)
     sections = [
         Section(
             "Against the truth",
@@ -161,9 +152,7 @@ def timing_document(table: pd.DataFrame, machine: dict[str, Any], notes: list[st
             [
                 Picture("timings"),
                 Table(
-                    "timings",
-                    "Fitting and scoring one matrix",
-                    f"On {machine['processor']}, {machine['cores']} cores.",
+                    "timings", "Fitting and scoring one matrix", f"On {machine['processor']}, {machine['cores']} cores."
                 ),
             ],
         ),
@@ -173,6 +162,4 @@ def timing_document(table: pd.DataFrame, machine: dict[str, Any], notes: list[st
         f"With {table['n'].max():,} people": verdicts,
         "Also to know": [Verdict("plain", note) for note in notes],
     }
-    return Document(
-        "The methods' speed beside BioAge", questions, sections, {"timings": table}, table, numbers
-    )
+    return Document("The methods' speed beside BioAge", questions, sections, {"timings": table}, table, numbers)

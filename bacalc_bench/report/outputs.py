@@ -23,7 +23,7 @@ OWN_FILE = re.compile(r"(tables|figures)/\w+\.\w+|(ba|pca)_\w+\.(csv|txt)")
 def write_results(results: Results, out: str | Path, inputs: Iterable[str | Path] = ()) -> Path:
     """Write report.html, scores.csv, results.json, tables/ and figures/ into `out`; returns the report's path."""
     study = results.study
-    references = [own.reference for own in (study, *study.method.values()) if own.reference]
+    references = filter(None, [study.reference, *(own.reference for own in study.method.values())])
     return write_document(
         study_document(results),
         Path(out),
@@ -35,24 +35,16 @@ def write_results(results: Results, out: str | Path, inputs: Iterable[str | Path
 
 def check_folder(out: Path) -> None:
     """Before long work: the folder must be one that can be made."""
-    if blocker := next(
-        (place for place in (out, *out.parents) if place.exists() and not place.is_dir()), None
-    ):
+    if blocker := next((place for place in (out, *out.parents) if place.exists() and not place.is_dir()), None):
         raise InputError(f"{blocker} is a file, so the folder {out} cannot be written.")
 
 
-def report_files(
-    document: Document, formats: Sequence[str] = (), width: str = "double"
-) -> dict[str, Content]:
+def report_files(document: Document, formats: Sequence[str] = (), width: str = "double") -> dict[str, Content]:
     """Everything in a report's folder, by its path there."""
     files = {**document.files, **render(document, formats, width)}
-    verdicts = {
-        question: [verdict.text for verdict in answers] for question, answers in document.verdicts.items()
-    }
+    verdicts = {question: [verdict.text for verdict in answers] for question, answers in document.verdicts.items()}
     numbers = {"title": document.title, "verdicts": verdicts, **document.numbers, "tables": document.tables}
-    return files | {
-        "results.json": to_json({"format": FORMAT, "version": VERSION, **numbers, "files": sorted(files)})
-    }
+    return files | {"results.json": to_json({"format": FORMAT, "version": VERSION, **numbers, "files": sorted(files)})}
 
 
 def write_content(content: Content, stream: BinaryIO) -> None:
@@ -63,19 +55,13 @@ def write_content(content: Content, stream: BinaryIO) -> None:
 
 
 def write_document(
-    document: Document,
-    out: Path,
-    inputs: Sequence[str | Path] = (),
-    formats: Sequence[str] = (),
-    width: str = "double",
+    document: Document, out: Path, inputs: Sequence[str | Path] = (), formats: Sequence[str] = (), width: str = "double"
 ) -> Path:
     check_folder(out)
     files = report_files(document, formats, width)
     refuse_overwrite([out / name for name in files], inputs)
     protected = {Path(path).resolve() for path in inputs}
-    stale = [
-        out / name for name in _earlier_files(out) - set(files) if (out / name).resolve() not in protected
-    ]
+    stale = [out / name for name in _earlier_files(out) - set(files) if (out / name).resolve() not in protected]
     out.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".draft-", dir=out) as draft:
         for name, content in files.items():

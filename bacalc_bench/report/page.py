@@ -4,7 +4,7 @@ import base64
 import io
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 from jinja2 import Environment, FileSystemLoader
@@ -14,7 +14,7 @@ from bacalc_bench.progress import track
 from bacalc_bench.report import cells
 from bacalc_bench.report.document import Document, Picture, Prose, Table
 
-Content = pd.DataFrame | str | bytes
+Content: TypeAlias = pd.DataFrame | str | bytes
 MOST_ROWS = 400
 # In a table wider than this, each interval goes beneath its estimate.
 WIDE_CHARACTERS = 110
@@ -30,9 +30,7 @@ SAVE_OPTIONS: dict[str, dict[str, Any]] = {
 def render(document: Document, formats: Sequence[str] = (), width: str = "double") -> dict[str, Content]:
     """report.html, tables/ and figures/, by their paths. `formats` are exported with source data and captions."""
     files: dict[str, Content] = {f"tables/{name}.csv": table for name, table in document.tables.items()}
-    pictures = [
-        block for section in document.sections for block in section.blocks if isinstance(block, Picture)
-    ]
+    pictures = [block for section in document.sections for block in section.blocks if isinstance(block, Picture)]
     drawn = {
         picture: _figure(picture, document, formats, width, files)
         for picture in track(pictures, "Drawing", len(pictures))
@@ -45,9 +43,7 @@ def render(document: Document, formats: Sequence[str] = (), width: str = "double
                 shown = {"kind": "prose", **vars(block)}
             else:
                 shown = (
-                    drawn[block]
-                    if isinstance(block, Picture)
-                    else _table(block, document.tables[block.name], files)
+                    drawn[block] if isinstance(block, Picture) else _table(block, document.tables[block.name], files)
                 )
             counts[shown["kind"]] += 1
             blocks.append(shown | {"number": counts[shown["kind"]]})
@@ -95,9 +91,7 @@ def _figure(
 def _table(block: Table, table: pd.DataFrame, files: dict[str, Content]) -> dict[str, Any]:
     note = block.note
     if "weighted" in table:
-        note += (
-            " Survey-weighted, with design-based intervals." if table["weighted"].any() else " Unweighted."
-        )
+        note += " Survey-weighted, with design-based intervals." if table["weighted"].any() else " Unweighted."
     shaped = block.shape(table) if block.shape else table
     if len(shaped) > MOST_ROWS:
         note += f" The first {MOST_ROWS} of {len(shaped):,} rows; tables/{block.name}.csv has them all."

@@ -11,7 +11,10 @@ from bacalc_bench.report.verdicts import study_verdicts
 from bacalc_bench.results import Results
 from bacalc_bench.study import Study
 
-SYNTHETIC = "These data are synthetic: bacalc-bench generated them. They show how the tool works, and say nothing about real people."
+SYNTHETIC = (
+    "These data are synthetic: bacalc-bench generated them. They show how the tool works, and say nothing"
+    " about real people."
+)
 
 
 def shareable(study: Study) -> Study:
@@ -35,8 +38,7 @@ def study_document(results: Results) -> Document:
         Section(FINDINGS[0].title, [*FINDINGS[0].blocks, *remainders]),
         *FINDINGS[1:],
         Section(
-            "Fitted equations",
-            [Prose(equations.split("\n\n")[:40] if equations else [], verbatim=True), PARAMETERS],
+            "Fitted equations", [Prose(equations.split("\n\n")[:40] if equations else [], verbatim=True), PARAMETERS]
         ),
         Section("Methods, for a manuscript", [Prose([paragraph]), Prose(references, "References")]),
         Section(
@@ -56,9 +58,7 @@ def study_document(results: Results) -> Document:
         return key in results.tables or key in results.drawing
 
     kept = [
-        Section(section.title, blocks)
-        for section in sections
-        if (blocks := list(filter(has_content, section.blocks)))
+        Section(section.title, blocks) for section in sections if (blocks := list(filter(has_content, section.blocks)))
     ]
     numbers = {
         "study": study.model_dump(),
@@ -88,11 +88,14 @@ def provenance_lines(provenance: dict) -> list[str]:
         how = (
             "ran live"
             if origin["source"] == "live"
-            else f"is a recording of a real run on exactly this input, not a live one. {origin['why_not_live']}".rstrip(
-                "."
+            else (
+                f"is a recording of a real run on exactly this input, not a live one. {origin['why_not_live']}".rstrip(
+                    "."
+                )
             )
         )
         lines.append(
-            f"{name} {how}. BioAge {origin['version']} ({commit}; SHA-256 of its functions {origin['functions_sha256']}) under R {origin['r_version']}."
+            f"{name} {how}. BioAge {origin['version']} ({commit}; SHA-256 of its functions"
+            f" {origin['functions_sha256']}) under R {origin['r_version']}."
         )
     return lines

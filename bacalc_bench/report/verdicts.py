@@ -12,9 +12,7 @@ from bacalc_bench.results import Results, listed
 
 def study_verdicts(results: Results) -> dict[str, list[Verdict]]:
     questions = {
-        "What did not run": (
-            Verdict("bad", f"{name} is missing. {why}") for name, why in results.failures.items()
-        ),
+        "What did not run": (Verdict("bad", f"{name} is missing. {why}") for name, why in results.failures.items()),
         "What matches BioAge, and what differs": _fidelity(results),
         "Personalized physiological age": _ppa(results),
         "Which method predicts death best": _leaderboard(results),
@@ -36,9 +34,7 @@ def _named(results: Results, name: str) -> str:
 
 
 def _interval(row: dict[str, Any], column: str, decimals: int) -> str:
-    middle, low, high = (
-        f"{row[column + end]:.{decimals}f}".replace("-", "−") for end in ("", "_low", "_high")
-    )
+    middle, low, high = (f"{row[column + end]:.{decimals}f}".replace("-", "−") for end in ("", "_low", "_high"))
     return f"{middle} (95% CI {low} to {high})"
 
 
@@ -50,11 +46,13 @@ def _fidelity(results: Results) -> Iterator[Verdict]:
         if row["matches"]:
             yield Verdict(
                 "good",
-                f"{name} matches {reference} for all {row['n']:,} people: the largest difference is {row['largest_difference']:.1g} {unit}.",
+                f"{name} matches {reference} for all {row['n']:,} people: the largest difference is"
+                f" {row['largest_difference']:.1g} {unit}.",
             )
             continue
         lines = [
-            f"{name} differs from {reference} by {row['mae']:.3g} {unit} on average, and by up to {row['largest_difference']:.3g}."
+            f"{name} differs from {reference} by {row['mae']:.3g} {unit} on average, and by up to"
+            f" {row['largest_difference']:.3g}."
         ]
         if row["scored_by_one"]:
             lines[0] += f" Only one of the two scores {row['scored_by_one']:,} people."
@@ -64,13 +62,12 @@ def _fidelity(results: Results) -> Iterator[Verdict]:
     variants = {row["method"] for row in rows}
     for first, second in results.drawing.get("pairs", []):
         if first not in variants | {row["reference"] for row in rows} and second not in variants:
-            ages, speeds = (
-                pair_statistics(results, first, second, scale) for scale in ("age", "acceleration")
-            )
+            ages, speeds = (pair_statistics(results, first, second, scale) for scale in ("age", "acceleration"))
             yield Verdict(
                 "plain",
-                f"{first} is another method than {_named(results, second)}, and lies {ages['mae']:.3g} years from it on average. "
-                f"Their ages correlate at {ages['pearson']:.3f}, but their accelerations at {speeds['pearson']:.3f}.",
+                f"{first} is another method than {_named(results, second)}, and lies {ages['mae']:.3g} years"
+                f" from it on average. Their ages correlate at {ages['pearson']:.3f}, but their accelerations"
+                f" at {speeds['pearson']:.3f}.",
             )
 
 
@@ -81,9 +78,15 @@ def _death(results: Results) -> Iterator[Verdict]:
     # Variants that agree get one sentence.
     sentences: dict[tuple[str, str, str], list[str]] = {}
     for row in adjusted:
-        detail = f"beyond {results.adjustment}: hazard ratio {_interval(row, 'hr_per_sd', 2)} per SD, from {row['deaths']:,} deaths among {row['n']:,} people."
+        detail = (
+            f"beyond {results.adjustment}: hazard ratio {_interval(row, 'hr_per_sd', 2)} per SD, from"
+            f" {row['deaths']:,} deaths among {row['n']:,} people."
+        )
         if gain := gains.get(row["method"]):
-            detail += f" Harrell's C goes from {gain['c_covariates']:.3f} to {gain['c_index']:.3f}, a gain of {_interval(gain, 'gain', 4)}."
+            detail += (
+                f" Harrell's C goes from {gain['c_covariates']:.3f} to {gain['c_index']:.3f}, a gain of"
+                f" {_interval(gain, 'gain', 4)}."
+            )
         if row["hr_per_sd_low"] > 1:
             tone, finding = "good", "predict{s} death"
         elif row["hr_per_sd_high"] < 1:
@@ -104,14 +107,12 @@ def _leaderboard(results: Results) -> Iterator[Verdict]:
             if r["scheme"] == leader["scheme"] and r["rank"] > 1 and r["behind_leader_high"] >= 0
         ]
         rivals = (
-            f"It is not clearly ahead of {', '.join(close)}."
-            if close
-            else "It is clearly ahead of every other method."
+            f"It is not clearly ahead of {', '.join(close)}." if close else "It is clearly ahead of every other method."
         )
         yield Verdict(
             "good" if leader["gain_low"] > 0 else "plain",
-            f"With {leader['scheme']}, {leader['method']} leads: it adds {_interval(leader, 'gain', 4)} to a C-index of "
-            f"{leader['c_covariates']:.3f}, among {leader['n']:,} people. {rivals}",
+            f"With {leader['scheme']}, {leader['method']} leads: it adds {_interval(leader, 'gain', 4)} to a"
+            f" C-index of {leader['c_covariates']:.3f}, among {leader['n']:,} people. {rivals}",
         )
 
 
@@ -122,10 +123,11 @@ def _imputers(results: Results) -> Iterator[Verdict]:
         weakest = min(own, key=lambda row: row["pearson"])
         yield Verdict(
             "good" if weakest["claim_holds"] else "bad",
-            f"For {name}, the claim that all pairs of imputers have r > {CLAIMED_R} {'holds' if weakest['claim_holds'] else 'does not hold'}: "
-            f"the lowest is {weakest['pearson']:.4f} ({weakest['first']} and {weakest['second']}). On accelerations the lowest is "
-            f"{min(row['pearson_acceleration'] for row in own):.4f}, and people with an imputed marker move by up to "
-            f"{max(row['mae_imputed_people'] for row in own):.2f} years on average.",
+            f"For {name}, the claim that all pairs of imputers have r > {CLAIMED_R}"
+            f" {'holds' if weakest['claim_holds'] else 'does not hold'}: the lowest is"
+            f" {weakest['pearson']:.4f} ({weakest['first']} and {weakest['second']}). On accelerations the"
+            f" lowest is {min(row['pearson_acceleration'] for row in own):.4f}, and people with an imputed"
+            f" marker move by up to {max(row['mae_imputed_people'] for row in own):.2f} years on average.",
         )
 
 
@@ -133,9 +135,15 @@ def _paper(results: Results) -> Iterator[Verdict]:
     rows = [row for row in _rows(results, "bacalc_paper") if row["paper"]]
     if rows:
         missed = [row for row in rows if row["verdict"] == "NOT reproduced"]
-        text = f"{sum(row['verdict'] == 'reproduced' for row in rows)} of the paper's {len(rows)} figures are reproduced to the digits printed."
+        text = (
+            f"{sum(row['verdict'] == 'reproduced' for row in rows)} of the paper's {len(rows)} figures are"
+            " reproduced to the digits printed."
+        )
         if missed:
-            text += f" {len(missed)} are not, in its {' and '.join(dict.fromkeys(row['where'] for row in missed))}; the table below marks them."
+            text += (
+                f" {len(missed)} are not, in its"
+                f" {' and '.join(dict.fromkeys(row['where'] for row in missed))}; the table below marks them."
+            )
         yield Verdict("plain", text)
 
 
@@ -143,12 +151,12 @@ def _ppa(results: Results) -> Iterator[Verdict]:
     for row in _rows(results, "ppa_accuracy"):
         yield Verdict(
             "plain",
-            f"{row['method']}, with {row['variables']} variables, predicts the age of {row['n']:,} people whom no training or tuning saw with "
-            f"R² {row['r_squared']:.3f}, a mean error of {row['mae']:.2f} years and a slope on age of {row['slope']:.3f}.",
+            f"{row['method']}, with {row['variables']} variables, predicts the age of {row['n']:,} people"
+            f" whom no training or tuning saw with R² {row['r_squared']:.3f}, a mean error of"
+            f" {row['mae']:.2f} years and a slope on age of {row['slope']:.3f}.",
         )
     if rows := _rows(results, "ppa_importance")[:3]:
         leading = ", ".join(f"{row['variable']} ({number(row['mean_abs_shap'], 'hr')})" for row in rows)
         yield Verdict(
-            "plain",
-            f"Among people of one age, the deviation is moved most, in years on average, by {leading}.",
+            "plain", f"Among people of one age, the deviation is moved most, in years on average, by {leading}."
         )
