@@ -156,10 +156,10 @@ LEVINE_CONSTANTS = [
     ("risk-from-1.00001", {"whole": 1.00001}, "The risk is subtracted from 1.00001, not from 1."),
     ("risk-capped", {"cap": 0.9999}, "The risk is capped at 0.9999, which caps the score."),
 ]
-# Other factors that tools convert with, over the catalogue's.
+# Factors from mg/dL: the one that a tool used, and the one behind the values that the method was given.
 CONVERSIONS = {
-    "glucose": (0.05551, {"0.0555": 0.0555, "1/18": 1 / 18}),
-    "creatinine": (88.4, {"88.42": 88.42, "88.4017": 88.4017}),
+    "glucose": [(0.0555, 0.05551), (1 / 18, 0.05551), (0.05551, 0.0555)],
+    "creatinine": [(88.42, 88.4), (88.4017, 88.4), (88.4, 88.4017)],
 }
 
 # What known tools do, to be tried whole: a search would need too many steps to reach them.
@@ -261,11 +261,9 @@ def _wrong_units(model: Method, name: str) -> Iterator[Convention]:
             else ("marker-wrong-unit", text)
         )
         yield Convention(identifier, text, name, options, name, partial(np.multiply, factor), scoring_only=True)
-    if not model.trained and name in CONVERSIONS:
-        usual, others = CONVERSIONS[name]
-        for spelled, factor in others.items():
-            text = f"{name} was converted from mg/dL with the factor {spelled}, not {usual}."
-            yield Convention(f"conversion-{spelled}", text, name, {}, name, partial(np.multiply, factor / usual), True)
+    for used, expected in [] if model.trained else CONVERSIONS.get(name, []):
+        text = f"{name} was converted from mg/dL with the factor {used:.6g}, not {expected:g}."
+        yield Convention(f"conversion-{used:.6g}", text, name, {}, name, partial(np.multiply, used / expected), True)
 
 
 def _crp_forms(name: str) -> Iterator[Convention]:

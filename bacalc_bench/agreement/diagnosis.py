@@ -156,9 +156,7 @@ class _Search:
         self.conventions = conventions
         level, fitted, before = [self._attempt(frozenset())], None, np.inf
         for depth in range(MOST_CAUSES + 1):
-            if found := self._first_match(level) or (
-                depth == 1 and self._first_match(map(self._attempt, self._tools()))
-            ):
+            if found := self._first_match(level) or (depth == 1 and self._from_known_tools(level)):
                 return self._pruned(found)
             # A fitted number counts as a cause, so fixed ones get one more level to do as well.
             if fitted:
@@ -200,14 +198,18 @@ class _Search:
             beam += sorted(distinct.values(), key=closeness.__getitem__)[:room]
         return beam
 
-    def _tools(self) -> list[Recipe]:
-        recipes = [frozenset(c for c in self.conventions if c.id in tool) for tool in TOOLS]
-        extras = [
-            c
-            for c in self.conventions
-            if c.id in ("by-sex-fit", "pooled-fit", "acceleration-for-age", "not-imputed", "implausible-values-scored")
-        ]
-        return [*recipes, *(r | {extra} for extra in extras for r in recipes if r and self._may_add(r, extra))]
+    def _from_known_tools(self, singles: list[_Attempt]) -> _Attempt | None:
+        """Each known tool whole; then, if one is closer than any single cause, small changes to it."""
+        attempts = [self._attempt(frozenset(c for c in self.conventions if c.id in tool)) for tool in TOOLS]
+        to_beat = min((a.distance for a in singles if OUT_OF_ORDER not in a.recipe), default=np.inf)
+        while not (found := self._first_match(attempts)):
+            closest = min(attempts, key=lambda attempt: attempt.distance)
+            if not closest.distance < 0.95 * to_beat:
+                return None
+            to_beat = closest.distance
+            attempts = [self._attempt(closest.recipe - {c}) for c in self.conventions if c in closest.recipe]
+            attempts += self._extended([closest.recipe])
+        return found
 
     def _without_fitting(self, fitted: _Attempt) -> _Attempt:
         """Look once more for fixed conventions that give the very S²_BA that was fitted."""

@@ -15,13 +15,14 @@ from bacalc_bench.analyses.validation import measures
 from bacalc_bench.arrays import Floats, Mask
 from bacalc_bench.data.columns import numbers
 from bacalc_bench.errors import InputError
+from bacalc_bench.methods.hd import HD
 from bacalc_bench.methods.registry import list_methods, python_twin
 from bacalc_bench.outcomes.associations import associate
 from bacalc_bench.outcomes.people import People, standardise_within
 from bacalc_bench.outcomes.survival import adjusted_cox, ratio_columns
 from bacalc_bench.progress import announce
 from bacalc_bench.results import Results
-from bacalc_bench.scoring import score_inputs
+from bacalc_bench.scoring import fit_and_score, read_samples
 from bacalc_bench.study import load_study
 
 HEALTH = {
@@ -40,6 +41,8 @@ README = {
     ("hd-bioage", "score"): "1.35 (1.30, 1.40), n = 26,580",
     ("hd-bioage", "log"): "1.44 (1.38, 1.51), n = 26,580",
 }
+# hd_nhanes builds its own reference, which keeps a narrower range of uric acid than the stored NHANES3_HDTrain.
+URIC_ACID_LIMITS = {1: 3.7, 2: 2.7}, {1: 8.0, 2: 6.3}
 RACES = {"White": 1, "Black": 2, "Other": 3}
 
 
@@ -138,7 +141,13 @@ def _readme(results: Results, people: People, by_sex: dict[str, Mask]) -> list[d
         method=study.model_dump()["method"] | tables,
         impute="none",
     )
-    scored, rows = score_inputs(replace(results.inputs, study=study)), []
+    inputs, scored, rows = replace(results.inputs, study=study), {}, []
+    for name, model in inputs.methods().items():
+        if isinstance(model, HD):
+            young = model.reference
+            low, high = (young["gender"].map(limits) for limits in URIC_ACID_LIMITS)
+            model.reference = young.assign(uap=young["uap"].where(young["uap"].between(low, high)))
+        scored[name] = fit_and_score(model, *read_samples(model, inputs.people, inputs.training_rows(name)))
     for (name, output), printed in README.items():
         values = scored[name].outputs["log"] if output == "log" else scored[name].measure
         label = name + " (log)" * (output == "log")

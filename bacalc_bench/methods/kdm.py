@@ -124,17 +124,17 @@ class KDM(Method):
         sums, centred = np.empty((6, len(sample.names))), np.empty(len(sample))
         shared = _centred(sample.age, sample.weights)
         for position, values in enumerate(sample.x.T):
-            age_mean, age, age_squares, weights = shared
+            age_level, age, age_spread, weights = shared
             if not sample.complete and (gaps := np.isnan(values)).any():
                 known = np.flatnonzero(~gaps)
                 values, weights = values[known], None if sample.weights is None else sample.weights[known]
-                age_mean, age, age_squares, weights = _centred(sample.age[known], weights)
-            if len(values) < 3 or age_squares <= 1e-18 * len(values):
+                age_level, age, age_spread, weights = _centred(sample.age[known], weights)
+            if len(values) < 3 or age_spread <= 1e-18 * len(values):
                 raise InputError(f"'{sample.names[position]}' must be known for at least 3 people, of several ages.")
             level = values.mean() if weights is None else weights @ values / len(values)
             deviations = np.subtract(values, level, out=centred[: len(values)])
-            squares = deviations @ (deviations if weights is None else deviations * weights)
-            sums[:, position] = len(values), level, age_mean, age_squares, deviations @ age, squares
+            spread = deviations @ (deviations if weights is None else deviations * weights)
+            sums[:, position] = len(values), level, age_level, age_spread, deviations @ age, spread
         count, mean, age_mean, age_squares, products, squares = sums
         constant = squares <= 1e-24 * count * mean**2
         k = np.where(constant, 0, products / age_squares)

@@ -73,6 +73,7 @@ DECIMALS = {
     "r_squared": 4,
     "explained": 3,
     "difference": 2,
+    "mean_deviation": 2,
     "coefficient": 3,
 }
 PRECISE = ("value", "computed", "yours", "expected")
