@@ -152,12 +152,11 @@ def survival():
     body = """for (v in m) {
         coxph(reformulate(v, "Surv(time, death)"), d)
         concordance(coxph(reformulate(c(v, "age", "sex"), "Surv(time, death)"), d)) }"""
+    peer = "R's `coxph` and `concordance`", in_r(body, table, names, repeats=1)
     mine = best_time(lambda: survival_tables(scores, people, tables=["hazard_ratios", "concordance"]))
+    report("Hazard ratios and C for 6 scores, 500,000 people", mine, *peer)
     report(
-        "Hazard ratios and C for 6 scores, 500,000 people",
-        mine,
-        "R's `coxph` and `concordance`",
-        in_r(body, table, names, repeats=1),
+        "The same, with classes, curves, AUC and calibration", best_time(lambda: survival_tables(scores, people)), *peer
     )
 
 

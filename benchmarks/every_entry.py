@@ -112,6 +112,15 @@ def at_scale():
             "score", path, "--markers", ",".join(scenario.panel), "--method", "kdm", "--out", FOLDER / "scores.csv"
         )
         row("`score`: KDM, 13 markers", f"{people:,}", spelled(seconds), f"{memory:.2f} GB")
+    seconds, memory = process("compare", FOLDER / "500000.csv", "true_age", "age")
+    row("`compare`", "500,000", spelled(seconds), f"{memory:.2f} GB")
+
+
+def long_studies():
+    header("Study", "Time", "Peak memory")
+    for name in ("nhanes-bioage", "nhanes-leaderboard", "nhanes-ppa"):
+        seconds, memory = process("run", name, "--bioage", "recorded", "--out", Path("reports", name))
+        row(f"`{name}`", spelled(seconds), f"{memory:.2f} GB")
 
 
 if __name__ == "__main__":
@@ -125,3 +134,5 @@ if __name__ == "__main__":
             print()
     if "at_scale" in sys.argv[1:] or len(sys.argv) == 1:
         at_scale()
+    if "long_studies" in sys.argv[1:]:
+        long_studies()

@@ -10,7 +10,7 @@ from bacalc_bench.data.cdc_nhanes import labs
 people = load_cohort("nhanes-cdc").query("12 <= age <= 79")
 people = people[people[labs()].isna().mean(axis=1) <= 0.1]
 header("Seed", "R²", "MAE, years", "Slope on age", "Largest mean deviation in a decade, years")
-for seed in range(1, 6):
+for seed in range(6, 11):
     held = fold_numbers(len(people), 5, seed) == 0
     test = people[held]
     found = get_method("ppa", markers=labs(), sex="sex", seed=seed).fit(people[~held]).details(test)

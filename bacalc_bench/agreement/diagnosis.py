@@ -283,11 +283,13 @@ class _Search:
                 given = self.column - base
                 known = np.isfinite(given + pull)
                 precision = (weight * (pull - given))[known] @ given[known] / (given[known] @ given[known])
-                for _ in range(2 if self.rounded else 0):
-                    # Rounding biases that closed form, so finish by Gauss-Newton.
-                    fitted = (pull * weight / (weight + precision))[known]
-                    slope = -fitted / (weight[known] + precision)
-                    precision += slope @ (given[known] - fitted) / (slope @ slope)
+                # Each rounded value allows a range of precisions, and least squares can miss their overlap.
+                allowed = self.targets[False][1]
+                clear = known & (np.abs(given) > 2 * allowed)
+                ends = [(weight * (pull / (given + sign * allowed) - 1))[clear] for sign in (-1, 1)]
+                low, high = np.minimum(*ends).max(initial=-np.inf), np.maximum(*ends).min(initial=np.inf)
+                if self.rounded and clear.any() and low <= high:
+                    precision = (low + high) / 2
             if not np.isfinite(precision) or precision == 0:
                 return None, None
             return base + pull * weight / (weight + precision), float(1 / precision)

@@ -9,6 +9,7 @@ from bacalc_bench.arrays import Z95, Floats, Integers
 
 ALL_PAIRS_UP_TO = 1500
 SAMPLED_SLOPES = 1_000_000
+FARTHEST_MOVE = 300
 
 
 def deming(x: Floats, y: Floats, error_ratio: float = 1.0) -> tuple[Interval, Interval]:
@@ -106,9 +107,9 @@ class _Slopes:
         low, high = self._bracket(rank)
         if np.isinf(high):
             return np.inf
-        while self.count(high) - self.count(low) > 4 * len(self.x) and high - low > 1e-9 * max(abs(high), 1e-3):
+        while not (listable := self._can_list(low, high)) and high - low > 1e-9 * max(abs(high), 1e-3):
             width, inside = high - low, self.count(high) - self.count(low)
-            aim, slack = (rank - self.count(low)) / inside, max(len(self.x) / inside, 0.002)
+            aim, slack = (rank - self.count(low)) / inside, min(max(len(self.x) / inside, 0.002), 0.1)
             start = low
             for share in (aim - slack, aim + slack, None):
                 # Halving is the last resort, for slopes that pile up on one value.
@@ -117,11 +118,23 @@ class _Slopes:
                 trial = (low + high) / 2 if share is None else start + share * width
                 if low < trial < high:
                     low, high = (trial, high) if self.count(trial) < rank else (low, trial)
-        if self.count(high) - self.count(low) > 4 * len(self.x):
+        if not listable:
             tied = self.sample[np.searchsorted(self.sample, low) : np.searchsorted(self.sample, high)]
             return float(np.median(tied)) if len(tied) else (low + high) / 2
         self.listed = skipped, listed = self.count(low), np.sort(self._between_slopes(low, high))
         return float(listed[min(rank - skipped, len(listed)) - 1])
+
+    def _can_list(self, low: float, high: float) -> bool:
+        """Whether few pairs lie between two slopes, and nobody moves so far that swapping would be slow."""
+        if self.count(high) - self.count(low) > 4 * len(self.x):
+            return False
+        return bool(np.abs(self._places(low, high) - np.arange(len(self.x))).max() <= FARTHEST_MOVE)
+
+    def _places(self, low: float, high: float) -> Integers:
+        """For the people in their order at `low`, their places in the order at `high`."""
+        goal = np.empty(len(self.x), int)
+        goal[self._order(high)] = np.arange(len(self.x))
+        return goal[self._order(low)]
 
     def _bracket(self, rank: int) -> tuple[float, float]:
         """Two slopes with the wanted one between them, from a random sample of the slopes."""
@@ -141,9 +154,8 @@ class _Slopes:
 
     def _between_slopes(self, low: float, high: float) -> Floats:
         """List the pairs that change order, by swapping neighbours until one order has become the other."""
-        rows, goal = self._order(low), np.empty(len(self.x), int)
-        goal[self._order(high)] = np.arange(len(self.x))
-        places, firsts, seconds = goal[rows], [np.empty(0, int)], [np.empty(0, int)]
+        rows, places = self._order(low), self._places(low, high)
+        firsts, seconds = [np.empty(0, int)], [np.empty(0, int)]
         wrong = np.flatnonzero(places[:-1] > places[1:])
         while len(wrong):
             parity = len(firsts) % 2

@@ -80,6 +80,8 @@ def _edited(sample: Sample, edits: list[Convention]) -> Sample:
     if not edits:
         return sample
     dropped = {edit.marker for edit in edits if edit.change is None}
+    if len(dropped) == len(sample.names):
+        raise InputError("No marker is left.")
     sample = sample.with_markers([name for name in sample.names if name not in dropped])
     for part in (sample, sample.reference):
         for edit in edits:

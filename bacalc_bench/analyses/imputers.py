@@ -39,5 +39,5 @@ def analyse(results: Results) -> None:
                     "largest_difference": ages.largest,
                 }
             )
-    results.drawing["imputers"] = scores
+    results.drawing |= {"imputers": scores} if rows else {}
     results.add("imputers", rows)

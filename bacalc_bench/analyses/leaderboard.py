@@ -75,7 +75,9 @@ def _train_and_score(
             unseen = sample.take(others)
             outputs = model.score_sample(unseen)
             values[others] = acceleration(outputs, unseen) if model.in_years else outputs["score"]
-    return values
+    # A preset that overflows for the very ill must not take them out of everyone's comparison.
+    finite = values[np.isfinite(values)]
+    return np.clip(values, finite.min(), finite.max()) if len(finite) else values
 
 
 def _table(risks: dict[str, Floats], people: People) -> list[dict[str, object]]:

@@ -42,6 +42,8 @@ def simulation_errors(simulation: Simulation, width: str = "double") -> Plate:
         for row in range(1, len(scenarios)):
             axes.axhline(row - 0.5, color="0.88", linewidth=0.5, zorder=0)
         page.label(axes, label)
+    if table["rmse"].max() > 5 * table["rmse"].min():
+        marks.log_axis(page.axes[0], "x", table["rmse"].to_numpy())
     page.axes[2].axvspan(*COVERAGE, color="0.88", linewidth=0, zorder=0)
     marks.rows_axis(page, labels)
     caption = (

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
+from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator, ScalarFormatter
 
 from bacalc_bench.arrays import Floats
 from bacalc_bench.figures.style import FAINT, INK, Page
@@ -108,3 +109,14 @@ def with_interval(table: pd.DataFrame, column: str) -> Floats:
 def people_counted(counts: Any) -> str:
     low, high = int(min(counts)), int(max(counts))
     return f"n = {low:,}" if low == high else f"n = {low:,} to {high:,}"
+
+
+def log_axis(axes: Axes, which: str, values: Floats) -> None:
+    low, high = np.exp(span(np.log(values), least=0.02))
+    axes.set(**{f"{which}scale": "log", f"{which}lim": (low, high)})
+    axis = axes.xaxis if which == "x" else axes.yaxis
+    axis.set_major_locator(
+        MaxNLocator(5, steps=[1, 2, 5, 10]) if high / low < 4 else LogLocator(2 if high / low < 40 else 10)
+    )
+    axis.set_major_formatter(ScalarFormatter() if high / low < 4 else "{x:g}")
+    axis.set_minor_locator(NullLocator())

@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
-from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator, ScalarFormatter
 
 from bacalc_bench.figures import marks
 from bacalc_bench.figures.style import DASHES, FAINT, INK, LINE, Page, Plate, figure, look, row_labels
@@ -23,15 +22,8 @@ def _tint(colour: str, depth: float) -> tuple[float, ...]:
     return tuple(1 - depth * (1 - np.array(to_rgb(colour))))
 
 
-def _ratio_axis(axes: Axes, which: str, values: np.ndarray) -> None:
-    low, high = np.exp(marks.span(np.log(np.clip(values, 0.01, 100)).ravel(), np.zeros(1), least=0.02))
-    axes.set(**{f"{which}scale": "log", f"{which}lim": (low, high)})
-    axis = axes.xaxis if which == "x" else axes.yaxis
-    axis.set_major_locator(
-        MaxNLocator(5, steps=[1, 2, 5, 10]) if high / low < 4 else LogLocator(2 if high / low < 40 else 10)
-    )
-    axis.set_major_formatter(ScalarFormatter() if high / low < 4 else "{x:g}")
-    axis.set_minor_locator(NullLocator())
+def _ratio_axis(axes: Axes, which: str, ratios: np.ndarray) -> None:
+    marks.log_axis(axes, which, np.append(np.clip(ratios, 0.01, 100), 1))
 
 
 @figure
@@ -109,7 +101,9 @@ def survival_curves(results: Results, width: str = "double") -> Plate:
                 linestyle=QUARTILE_DASHES[quartile - 1],
             )
             counts.append(curve.set_index("months")["at_risk"].reindex(ticks, fill_value=0).rename(f"Q{quartile}"))
-        axes.set(ylim=(min(100 - 125 * (1 - lowest), 95), 100.5), xlim=(0, own["months"].max() / 12), xticks=ticks / 12)
+        axes.set(
+            ylim=(min(100 - 125 * (1 - lowest), 95), 100.5), xlim=(0, own["months"].max() / 12 or 1), xticks=ticks / 12
+        )
         top, place = -0.46 / page.height, axes.get_xaxis_transform()
         axes.text(
             -0.52 / page.room,

@@ -28,8 +28,21 @@ FONT_SIZE = 7
 LINE = 0.118  # inches for each line of text
 INK, FAINT = "#1a1a1a", "#8c8c8c"
 # Paul Tol's muted scheme, darkest first. Markers and dashes tell the methods apart in greyscale.
-COLOURS = ["#332288", "#117733", "#CC6677", "#882255", "#44AA99", "#999933", "#AA4499", "#6699CC", "#997700", "#555555"]
-MARKERS = "osD^vPX<>p"
+COLOURS = [
+    "#332288",
+    "#117733",
+    "#CC6677",
+    "#882255",
+    "#44AA99",
+    "#999933",
+    "#AA4499",
+    "#6699CC",
+    "#997700",
+    "#004488",
+    "#BB5566",
+    "#555555",
+]
+MARKERS = "osD^vPX<>p*h"
 DASHES: list[Any] = ["-", (0, (4, 1.5)), (0, (1, 1)), (0, (5, 1.5, 1, 1.5)), (0, (2, 2))]
 FALLBACK_FONTS = ("Noto Sans CJK JP", "Hiragino Sans", "Yu Gothic", "Microsoft YaHei", "Arial Unicode MS")
 

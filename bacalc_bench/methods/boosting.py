@@ -65,10 +65,10 @@ class Boosting:
     """XGBoost's settings. Those left as None grow with the number of training rows."""
 
     trees: int | None = None
-    depth: int = 7
-    learning_rate: float = 0.04
+    depth: int = 8
+    learning_rate: float = 0.035
     l2: float | None = None
-    column_share: float = 0.4
+    column_share: float = 0.25
     balanced: bool = True
 
     def train(self, x: Floats, age: Floats, seed: int, threads: int = 1) -> Any:
@@ -81,7 +81,6 @@ class Boosting:
             "eta": self.learning_rate,
             "reg_lambda": len(age) / 300 if self.l2 is None else self.l2,
             "colsample_bynode": self.column_share,
-            "subsample": 0.7,
             "min_child_weight": 10,
             "max_bin": BINS + 1,
             "seed": seed,

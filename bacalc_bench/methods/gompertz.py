@@ -48,8 +48,6 @@ def fit_gompertz(
     covariance = design[1:] @ design[1:].T / len(x)
     if faulty := dependent_columns(covariance, names):
         raise InputError(f"{', '.join(faulty)} are constant or determine one another. Take one out of the markers.")
-    if longest == 0:
-        raise InputError("every follow-up time is 0.")
     scale = np.sqrt(np.diag(covariance))
     design[0] = 1
     design[1:] /= scale[:, None]

@@ -218,7 +218,7 @@ def _centred(values: Floats, weights: Floats | None) -> tuple[float, Floats, flo
 
 
 def _variance(values: Floats, weights: Floats | None) -> float:
-    return float(_centred(values, weights)[2] / len(values))
+    return _centred(values, weights)[2] / len(values) if len(values) else np.nan
 
 
 def _sums(fit: KDMFit, sample: Sample) -> tuple[Floats, Any]:

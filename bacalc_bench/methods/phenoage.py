@@ -124,6 +124,8 @@ class PhenoAge(OutcomeTrained):
         assert sample.months is not None and sample.event is not None
         if (deaths := int(sample.event.sum())) < len(names) + 2:
             raise InputError(f"{deaths} deaths among complete rows are too few to train on {', '.join(names)}.")
+        if np.ptp(sample.months[sample.event > 0]) == 0:
+            raise InputError("all deaths are at one time, which gives the hazard no shape.")
         weights = np.ones(len(sample)) if sample.weights is None else sample.weights / sample.weights.mean()
         if self.optimiser == "flexsurv":
             return fit_as_flexsurv(x, sample.months, sample.event, weights)

@@ -139,6 +139,8 @@ class CoxFit:
 
 def fit_cox(columns: Mapping[str, Floats], time: Floats, event: Floats, design: Design | None = None) -> CoxFit:
     """Fit on rows without missing values. With a design, the errors are design-based."""
+    if not columns:
+        raise InputError("no covariate differs between these people.")
     sets, names = RiskSets(time, event, None if design is None else design.weights), list(columns)
     z = np.array([values[sets.rows] for values in columns.values()], dtype=float)
     centre, magnitude = z.mean(axis=1), np.abs(z).max(axis=1)

@@ -13,7 +13,7 @@ def rubin(estimates: Floats, variances: Floats, complete_df: float = np.inf) -> 
     total = np.mean(variances) + between
     share = between / total
     observed_df = (complete_df + 1) / (complete_df + 3) * complete_df * (1 - share) if complete_df < np.inf else np.inf
-    degrees = 1 / max(share**2 / (count - 1) + 1 / observed_df, 1e-12)
+    degrees = 1 / max(share**2 / (count - 1) + 1 / max(observed_df, 1), 1e-12)
     error, increase = np.sqrt(total), between / np.mean(variances)
     margin = special.stdtrit(degrees, 0.975) * error
     return {
