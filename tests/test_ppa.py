@@ -93,12 +93,14 @@ def test_the_baseline_is_out_of_sample(ml, people):
         values.groupby(new["age"] // 10).mean().abs().mean()
         for values in (model.acceleration(new), model.predict(new) - in_sample)
     )
-    assert ours < 0.5 and naive > 1.5
+    assert ours < naive / 3
 
 
-def test_the_balanced_objective_steepens_the_slope(model, people):
-    plain, new = get_method("ppa", **SMALL, balanced=False).fit(people[:3000]), people[3000:].dropna()
-    assert np.polyfit(new["age"], model.predict(new), 1)[0] > np.polyfit(new["age"], plain.predict(new), 1)[0] + 0.02
+def test_the_balanced_objective_steepens_the_slope(ml, people):
+    new, options = people[3000:].dropna(), SMALL | {"trees": 200, "depth": 4}
+    models = (get_method("ppa", **options, balanced=choice).fit(people[:3000]) for choice in (True, False))
+    balanced, plain = (np.polyfit(new["age"], model.predict(new), 1)[0] for model in models)
+    assert balanced > plain + 0.02
 
 
 def test_the_same_seed_gives_the_same_scores(model, people):

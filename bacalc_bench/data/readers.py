@@ -103,13 +103,13 @@ def _convert(column: Any, style: NumberStyle, is_id: bool) -> Any:
     if isinstance(column, pd.Series):
         if is_id:
             return pd.array(as_text(column), "string[pyarrow]")
-        values = column.to_numpy(float, na_value=np.nan)
+        values = column.to_numpy(float, copy=True, na_value=np.nan)
         return np.where(np.isin(values, numeric_codes(style.missing)), np.nan, values) if style.missing else values
     if not is_id:
         values, unreadable = parse_numbers(column, style)
         # A leading zero marks a code, such as a site number, that must come out as it went in.
         if unreadable is None and not pc.any(pc.match_substring_regex(column[:1000], r"^0\d+$")).as_py():
-            return values
+            return np.require(values, requirements="W")
         column = pc.if_else(is_missing(column, style.missing), None, column)
     return pd.array(pc.utf8_trim_whitespace(column), "string[pyarrow]")
 
@@ -152,4 +152,4 @@ def _adopt_name(frame: pd.DataFrame, name: str, earlier: str, path: Path, notes:
             )
         frame[name] = own.marker.convert(numbers(frame, name), own.unit, other.unit)
         notes.append(f"{path.name}: {own.marker.name} was converted from {own.unit} to {other.unit}.")
-    frame.rename(columns={name: earlier}, inplace=True)
+    frame.columns = pd.Index([earlier if column == name else column for column in frame.columns], dtype=object)

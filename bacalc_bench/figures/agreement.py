@@ -249,7 +249,7 @@ def correlation_matrix(results: Results, width: str = "double") -> Plate:
             (
                 frame.x0 + frame.width * side * column,
                 frame.y1 - frame.height * side * (row + 1),
-                frame.width * side * 0.92,
+                frame.width * side * 0.9,
                 frame.height * side * 0.92,
             )
         )
@@ -259,6 +259,7 @@ def correlation_matrix(results: Results, width: str = "double") -> Plate:
         )
         axes.locator_params(nbins=3 if width == "double" else 2, prune="both")
         axes.tick_params(labelleft=column == 0, labelbottom=row == size - 1)
+        axes.tick_params(axis="x", labelrotation=0 if width == "double" else 90)
     caption = (
         f"Accelerations and HD, pair by pair ({marks.people_counted(table['n'])}): the people below the"
         " diagonal, and Pearson's r above it."

@@ -113,7 +113,7 @@ def shap_summary(results: Results, width: str = "double") -> Plate:
         "Global SHAP values, against people of all ages, for a random sample that the booster never saw (n ="
         f" {len(values):,}). Grey marks a missing value."
     )
-    return page.plate.described(caption, values[names].join(inputs[names], rsuffix="_value"))
+    return page.plate.described(caption, values[names].join(inputs[names].add_suffix("_value")))
 
 
 @figure
@@ -158,7 +158,7 @@ def dependence(results: Results, width: str = "double") -> Plate:
         "Contextualised SHAP values against the leading variables, without their far tails, for a random"
         f" sample (n = {len(rows):,})."
     )
-    return page.plate.described(caption, values[names].join(inputs[names], rsuffix="_value").assign(age=age))
+    return page.plate.described(caption, values[names].join(inputs[names].add_suffix("_value")).assign(age=age))
 
 
 @figure
