@@ -1,7 +1,7 @@
 """Fitting and scoring a study's methods, so that those with one panel share one imputed matrix."""
 
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,10 +11,6 @@ from bacalc_bench.data.imputation import Imputation
 from bacalc_bench.data.sample import Sample
 from bacalc_bench.inputs import Inputs
 from bacalc_bench.methods.base import Method, Scores, acceleration
-from bacalc_bench.methods.bioage_calls import bioage_mode
-
-if TYPE_CHECKING:
-    from bacalc_bench.agreement.verification import Verification
 
 
 @dataclass(frozen=True)
@@ -93,16 +89,6 @@ def score_inputs(inputs: Inputs) -> dict[str, Scored]:
         name: fit_and_score(model, *read_samples(model, inputs.people, inputs.training_rows(name)), matrices)
         for name, model in inputs.methods(in_study=False).items()
     }
-
-
-def verify_inputs(inputs: Inputs, column: str, tolerance: float | None = None) -> "Verification":
-    """What `bacalc-bench verify` does: the column against the study's only method."""
-    from bacalc_bench.agreement.verification import verify
-
-    study = inputs.study
-    ((name, model),) = inputs.methods(in_study=False).items()
-    with bioage_mode(study.bioage):
-        return verify(inputs.people, column, model, inputs.training_rows(name), tolerance, study.sex, study.id)
 
 
 def score_columns(name: str, scored: Scored, details: bool) -> dict[str, Any]:

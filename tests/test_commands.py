@@ -114,6 +114,7 @@ def test_the_published_clock_from_headers_or_options(cli):
         ("score people.csv --method kdm --by id", "at least 10 people"),
         ("score people.csv --method kdm --out people.csv", "one of the inputs"),
         ("score people.csv --method kdm --out .", "is a folder"),
+        ("score people.csv --method kdm --out scores.xlsx", "written as CSV"),
         ("score people.csv --method phenoage", "--time"),
         ("score people.csv --method phenoage-levine --unit crp=mg/dL --impute median", "--train"),
         ("score people.csv --method r:kdm", "BioAge did not run"),

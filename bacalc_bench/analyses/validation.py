@@ -39,9 +39,10 @@ def _trained_on_these_people(results: Results, name: str) -> bool:
     one = results.scored[name]
     if results.inputs.train is None:
         return True
-    direction = np.sqrt(np.arange(2, len(one.sample.names) + 2))
+    # One number for each person, which two people share only if their markers, age and follow-up are the same.
+    direction = np.sqrt(np.arange(len(one.sample.names) + 2) + 1.5)
     trained, scored = (
-        np.round(part.x @ direction + np.pi * part.age + np.e * months, 8)
+        np.round(np.column_stack([part.x, part.age, months]) @ direction, 8).ravel()
         for part, months in ((one.training, one.training.months), (one.sample, results.people.months))
         if months is not None
     )

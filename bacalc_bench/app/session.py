@@ -12,6 +12,7 @@ from typing import Any
 from shiny import Inputs, Outputs, Session, reactive, render, req, ui
 from starlette.responses import HTMLResponse
 
+from bacalc_bench.analyses.verifying import verify_inputs
 from bacalc_bench.app import form, layout
 from bacalc_bench.app.form import FieldError, concerning
 from bacalc_bench.inputs import load_inputs
@@ -22,7 +23,6 @@ from bacalc_bench.report.other_reports import verification_document
 from bacalc_bench.report.outputs import report_files, write_content
 from bacalc_bench.report.page import Content
 from bacalc_bench.report.study_report import shareable, study_document
-from bacalc_bench.scoring import verify_inputs
 from bacalc_bench.study import Study
 
 READING = ("below_limit", "decimal", "missing", "sheet", "encoding")

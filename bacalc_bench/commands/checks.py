@@ -27,9 +27,9 @@ def verify(
     out: Out = None,
 ) -> None:
     """Check a column of scores against a method, and explain a failure. Exits with 1 if it fails."""
+    from bacalc_bench.analyses.verifying import verify_inputs
     from bacalc_bench.files import to_json
     from bacalc_bench.inputs import load_inputs
-    from bacalc_bench.scoring import verify_inputs
     from bacalc_bench.study import make_study
 
     study = make_study({"data": data, "methods": [against], **keys})

@@ -18,6 +18,7 @@ Methods = Annotated[list[str] | None, Option("--method", metavar="NAME", help="A
 Details = Annotated[bool, Option("--details", help="Add each method's other outputs, such as KDM's 95% interval.")]
 Data = Annotated[list[str], Argument(metavar="DATA...", help="Data files, stacked by row, or a built-in cohort.")]
 FROZEN_IN_A_MODEL = ("train", "markers", "impute", "max_missing", "reference", "weights")
+OTHER_FORMATS = (".xlsx", ".xls", ".parquet", ".dta", ".sav", ".rds", ".json", ".tsv", ".gz")
 SCORING_OPTIONS = ("s2_ba_on_new_data", "crp_limit", "route", "scale")
 
 
@@ -82,6 +83,8 @@ def score(
 
     if not methods and not model:
         raise InputError("Name a method with --method, or a saved model with --model.")
+    if out and out.suffix.lower() in OTHER_FORMATS:
+        raise InputError(f"Scores are written as CSV, so {out.name} would be misnamed. Let it end in .csv.")
     study = make_study({"data": data, **keys, **_own_keys(methods, details)})
     if save_model and (model or len(study.methods) > 1 or (out and out.resolve() == save_model.resolve())):
         raise InputError("--save-model takes one --method, no --model, and another file than --out.")

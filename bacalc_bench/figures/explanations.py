@@ -22,14 +22,13 @@ MOST_ROWS, MOST_POINTS = 20, 6000
 BAR_ROOM = 0.62
 
 
-def _colour_bar(page: Page, axes: Axes, drawn: Any, label: str = "") -> Any:
+def _colour_bar(page: Page, axes: Axes, drawn: Any, label: str = "") -> None:
     box, inch = axes.get_position(), 1 / page.plate.get_figwidth()
     bar = page.plate.colorbar(
         drawn, page.plate.add_axes((box.x1 + 0.05 * inch, box.y0, 0.06 * inch, box.height)), ticks=MaxNLocator(4)
     )
     bar.set_label(label, labelpad=2)
     bar.outline.set_visible(False)
-    return bar
 
 
 def _dots(axes: Axes, x: Any, y: Any, shade: Any, palette: str = RISING, **limits: float) -> Any:

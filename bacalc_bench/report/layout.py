@@ -25,7 +25,13 @@ def _by_class(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _bioage(name: str, title: str, note: str, rows: list[str], column: str) -> Table:
-    return Table(name, title, f"{note} {WITHIN_SEX}", shape=partial(across, rows=rows, column=column, counts=True))
+    def shape(table: pd.DataFrame) -> pd.DataFrame:
+        """A preset's column would repeat that of BioAge itself."""
+        presets = table["method"].str.contains("-bioage")
+        repeated = presets & ("r:" + table["method"].str.replace("-bioage", "")).isin(table["method"])
+        return across(table[~repeated], rows, column, counts=True)
+
+    return Table(name, title, f"{note} {WITHIN_SEX}", shape=shape)
 
 
 FINDINGS = [

@@ -22,7 +22,8 @@ REFERENCES = {
     ),
     "Dubina et al., 1984": (
         "Dubina TL, Mints AY, Zhuk EV. Biological age and its estimation. III. Introduction of a correction"
-        " to the multiple regression model of biological age. Exp Gerontol 1984;19:133-143."
+        " to the multiple regression model of biological age in cross-sectional and longitudinal studies."
+        " Exp Gerontol 1984;19:133-143."
     ),
     "Bernard et al., 2023": (
         "Bernard D, Doumard E, Ader I, et al. Explainable machine learning framework to predict personalized"
