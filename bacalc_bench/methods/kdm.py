@@ -131,8 +131,7 @@ class KDM(Method):
                 age_level, age, age_spread, weights = _centred(sample.age[known], weights)
             if len(values) < 3 or age_spread <= 1e-18 * len(values):
                 raise InputError(f"'{sample.names[position]}' must be known for at least 3 people, of several ages.")
-            # einsum adds in vector registers, several times faster than mean's pairwise sum.
-            level = (np.einsum("i->", values) if weights is None else weights @ values) / len(values)
+            level = values.mean() if weights is None else weights @ values / len(values)
             deviations = np.subtract(values, level, out=centred[: len(values)])
             spread = deviations @ (deviations if weights is None else deviations * weights)
             sums[:, position] = len(values), level, age_level, age_spread, deviations @ age, spread
@@ -158,7 +157,7 @@ class KDM(Method):
 
     def _variance_about_age(self, fit: KDMFit, sample: Sample) -> float:
         numerator, _ = _sums(fit, sample)
-        estimate, age, weights = np.multiply(numerator, 1 / fit.w.sum(), out=numerator), sample.age, sample.weights
+        estimate, age, weights = numerator / fit.w.sum(), sample.age, sample.weights
         if not sample.complete:
             present = len(fit.k) - sample.gaps
             rows = present > 0 if self.variance_rows == "all" else sample.gaps == 0
