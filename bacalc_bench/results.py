@@ -15,6 +15,10 @@ def listed(items: list[str]) -> str:
     return items[0] if len(items) == 1 else f"{', '.join(items[:-1])} and {items[-1]}"
 
 
+def weighting(table: pd.DataFrame) -> str:
+    return "Survey-weighted, with design-based intervals." if table["weighted"].any() else "Unweighted."
+
+
 @dataclass
 class Results:
     """`tables` holds every number of the report, unrounded; `scores` has one row for each input row.

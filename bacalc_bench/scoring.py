@@ -10,7 +10,7 @@ from bacalc_bench.arrays import Floats
 from bacalc_bench.data.imputation import Imputation
 from bacalc_bench.data.sample import Sample
 from bacalc_bench.inputs import Inputs
-from bacalc_bench.methods.base import Method, Scores, acceleration
+from bacalc_bench.methods.base import Method, Scores
 
 
 @dataclass(frozen=True)
@@ -28,8 +28,7 @@ class Scored:
 
     @property
     def measure(self) -> Floats:
-        """What outcomes are related to: the acceleration, or the score itself if it is not in years."""
-        return acceleration(self.outputs, self.sample) if self.model.in_years else self.score
+        return self.model.measure(self.outputs, self.sample)
 
     @property
     def trained_here(self) -> bool:

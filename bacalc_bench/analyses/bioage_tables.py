@@ -19,7 +19,7 @@ from bacalc_bench.methods.hd import HD
 from bacalc_bench.methods.registry import list_methods, python_twin
 from bacalc_bench.outcomes.associations import associate
 from bacalc_bench.outcomes.people import People, standardise_within
-from bacalc_bench.outcomes.survival import adjusted_cox, ratio_columns
+from bacalc_bench.outcomes.survival import SCORE, adjusted_cox, ratio_columns
 from bacalc_bench.progress import announce
 from bacalc_bench.results import Results
 from bacalc_bench.scoring import fit_and_score, read_samples
@@ -95,7 +95,7 @@ def _mortality(scaled: dict[str, Floats], people: People, strata: dict[str, Mask
         followed = people.followed(values)
         for stratum, members in strata.items():
             chosen = order[(followed & members)[order]]
-            fit = adjusted_cox({"the score": values[chosen]}, people.take(chosen))
+            fit = adjusted_cox({SCORE: values[chosen]}, people.take(chosen))
             ratio = ratio_columns("hr_per_sd", fit.coefficients[0], fit.errors[0])
             rows.append(
                 {

@@ -13,7 +13,6 @@ from bacalc_bench.arrays import Floats, Integers, correlation
 from bacalc_bench.data.sample import Sample
 from bacalc_bench.errors import InputError
 from bacalc_bench.methods.base import Method
-from bacalc_bench.methods.external import External
 from bacalc_bench.outcomes.design import Design
 from bacalc_bench.parallel import run_tasks
 from bacalc_bench.results import Results
@@ -56,7 +55,7 @@ def bootstrap(
 def analyse(results: Results) -> None:
     inputs, jobs, passed_over = results.inputs, [], []
     for name, one in results.scored.items():
-        if name.startswith("r:") or one.model.scores_out_of_fold or isinstance(one.model, External):
+        if one.model.slow_to_refit:
             passed_over.append(name)
         else:
             jobs.append(_Job(one.model, *read_samples(one.model, inputs.people, inputs.train), inputs.trainable(name)))

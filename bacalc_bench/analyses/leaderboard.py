@@ -9,15 +9,13 @@ from bacalc_bench.arrays import Floats, Mask, fold_numbers
 from bacalc_bench.data.columns import numbers
 from bacalc_bench.data.sample import Sample
 from bacalc_bench.errors import BacalcError, InputError
-from bacalc_bench.methods.base import Method, acceleration
+from bacalc_bench.methods.base import Method
 from bacalc_bench.outcomes.discrimination import Estimate, concordance
 from bacalc_bench.outcomes.people import People
-from bacalc_bench.outcomes.survival import adjusted_cox
+from bacalc_bench.outcomes.survival import SCORE, adjusted_cox
 from bacalc_bench.progress import track
 from bacalc_bench.results import Results
 from bacalc_bench.scoring import Matrices, fit_and_score
-
-SCORE = "the score"
 
 
 def analyse(results: Results) -> None:
@@ -73,8 +71,7 @@ def _train_and_score(
     for others in (judged, training & ~rows):
         if others.any():
             unseen = sample.take(others)
-            outputs = model.score_sample(unseen)
-            values[others] = acceleration(outputs, unseen) if model.in_years else outputs["score"]
+            values[others] = model.measure(model.score_sample(unseen), unseen)
     # A preset that overflows for the very ill must not take them out of everyone's comparison.
     finite = values[np.isfinite(values)]
     return np.clip(values, finite.min(), finite.max()) if len(finite) else values

@@ -10,12 +10,11 @@ from bacalc_bench.data.chained import draw_imputation
 from bacalc_bench.data.imputation import lacks_too_many
 from bacalc_bench.data.sample import Sample
 from bacalc_bench.errors import InputError
-from bacalc_bench.methods.base import Method, acceleration
-from bacalc_bench.methods.external import External
+from bacalc_bench.methods.base import Method
 from bacalc_bench.outcomes.cox import RiskSets
 from bacalc_bench.outcomes.people import People, spread
 from bacalc_bench.outcomes.pooling import rubin
-from bacalc_bench.outcomes.survival import adjusted_cox
+from bacalc_bench.outcomes.survival import SCORE, adjusted_cox
 from bacalc_bench.parallel import run_tasks
 from bacalc_bench.results import Results
 
@@ -29,12 +28,7 @@ def analyse(results: Results) -> None:
     jobs: list[Job] = []
     for name, one in results.scored.items():
         model, refitted = one.model, inputs.train is None
-        if (
-            name.startswith("r:")
-            or isinstance(model, External)
-            or model.scores_out_of_fold
-            or (model.uses_outcome and refitted)
-        ):
+        if model.slow_to_refit or (model.uses_outcome and refitted):
             results.notes.append(f"Multiple imputation leaves out {name}, which is slow to refit or needs folds.")
         else:
             jobs.append(
@@ -79,10 +73,9 @@ def _one_imputation(
         filled = replace(sample, x=drawn[key][0], left_out=drawn[key][1])
         if trainable is not None:
             model = replace(model, impute="none").fit_sample(filled.take(trainable))
-        outputs = model.score_prepared(filled)
-        values = acceleration(outputs, filled) if model.in_years else outputs["score"]
+        values = model.measure(model.score_prepared(filled), filled)
         group = people.take(rows := people.followed(values))
-        fit = adjusted_cox({"the score": values[rows]}, group)
+        fit = adjusted_cox({SCORE: values[rows]}, group)
         degrees = group.design.degrees_of_freedom if group.design else fit.events - len(fit.names)
         estimates.append(
             (fit.coefficients[0], fit.covariance[0, 0], spread(values[rows], group.weights), fit.people, degrees)

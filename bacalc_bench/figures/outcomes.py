@@ -8,14 +8,10 @@ from matplotlib.colors import to_rgb
 from bacalc_bench.figures import marks
 from bacalc_bench.figures.style import DASHES, FAINT, INK, LINE, Page, Plate, figure, look, row_labels
 from bacalc_bench.outcomes.survival import round_times
-from bacalc_bench.results import Results
+from bacalc_bench.results import Results, weighting
 
 QUARTILE_DEPTHS = (0.45, 0.62, 0.8, 1.0)
 QUARTILE_DASHES = (DASHES[2], DASHES[3], DASHES[1], DASHES[0])
-
-
-def _weighting(table: pd.DataFrame) -> str:
-    return "Survey-weighted, with design-based intervals." if table["weighted"].any() else "Unweighted."
 
 
 def _tint(colour: str, depth: float) -> tuple[float, ...]:
@@ -54,7 +50,7 @@ def forest(results: Results, width: str = "double") -> Plate:
     caption = (
         f"Cox models of death ({marks.people_counted(ratios['n'])}), with 95% intervals: the hazard ratio for"
         " one SD of acceleration (for HD, of the score), and what the score adds to the C-index of"
-        f" {results.adjustment}. {_weighting(ratios)}"
+        f" {results.adjustment}. {weighting(ratios)}"
     )
     return page.plate.described(
         caption, ratios.merge(gains.filter(regex="method|gain"), on="method", how="left") if len(gains) else ratios
@@ -134,7 +130,7 @@ def survival_curves(results: Results, width: str = "double") -> Plate:
     caption = (
         f"Kaplan-Meier curves by quartile of the score's residual from age ({counted}), with 95% bands, the"
         f" {test} test, the adjusted hazard ratio of the outer quartiles, and the numbers at risk below."
-        f" {_weighting(curves)}"
+        f" {weighting(curves)}"
     )
     return page.plate.described(caption, curves)
 
@@ -158,7 +154,7 @@ def deciles(results: Results, width: str = "double") -> Plate:
     counted = marks.people_counted(table.groupby("method")["n"].sum())
     caption = (
         f"Cox hazard ratios against the fifth decile ({counted}), adjusted for {results.adjustment}, with 95%"
-        f" intervals. {_weighting(table)}"
+        f" intervals. {weighting(table)}"
     )
     return page.plate.described(caption, table)
 
@@ -180,7 +176,7 @@ def risk_calibration(results: Results, width: str = "double") -> Plate:
         f"Risk of death within {table['years'].iloc[0]:.3g} years"
         f" ({marks.people_counted(table.groupby('method')['n'].sum())}), in classes of predicted risk:"
         f" Kaplan-Meier with its 95% interval, against a Cox model of the score and {results.adjustment} that"
-        f" was fitted to the other half of the people. {_weighting(table)}"
+        f" was fitted to the other half of the people. {weighting(table)}"
     )
     return page.plate.described(caption, table)
 
@@ -202,6 +198,6 @@ def leaderboard(results: Results, width: str = "double") -> Plate:
     marks.rows_axis(page, labels, 0)
     caption = (
         f"What each method adds to the C-index of {results.adjustment}, among people on whom nothing was"
-        f" trained ({marks.people_counted(table['n'])}), with paired 95% intervals. {_weighting(table)}"
+        f" trained ({marks.people_counted(table['n'])}), with paired 95% intervals. {weighting(table)}"
     )
     return page.plate.described(caption, table)

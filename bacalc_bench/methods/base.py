@@ -88,6 +88,7 @@ class Method:
     needs_complete_rows: ClassVar[bool] = True
     needs_age_to_score: ClassVar[bool] = True
     scores_out_of_fold: ClassVar[bool] = False
+    slow_to_refit: ClassVar[bool] = False
 
     def _fit(self, sample: Sample) -> Any:
         """One group's parameters. Its `notes`, if it has any, reach the user."""
@@ -135,7 +136,7 @@ class Method:
         if not self.in_years:
             raise InputError(f"{self.name} is not in years, so it has no acceleration.")
         sample = self.read(X)
-        return pd.Series(acceleration(self.score_sample(sample), sample), index=X.index, name=f"{self.name}_accel")
+        return pd.Series(self.measure(self.score_sample(sample), sample), index=X.index, name=f"{self.name}_accel")
 
     def details(self, X: pd.DataFrame) -> pd.DataFrame:
         """Every output, and a `note` that says why a row has no score or that its score is extreme."""
@@ -274,10 +275,16 @@ class Method:
             usable &= sample.weights > 0
         return usable
 
+    def measure(self, scores: Scores, sample: Sample) -> Floats:
+        """What outcomes are related to: the acceleration, or the score itself if it is not in years."""
+        if not self.in_years:
+            return scores["score"]
+        return scores["accel"] if "accel" in scores else scores["score"] - sample.age
+
     def tabulate(self, scores: Scores, sample: Sample) -> pd.DataFrame:
         table = pd.DataFrame(scores, copy=False)
         if self.in_years:
-            table["accel"] = acceleration(scores, sample)
+            table["accel"] = self.measure(scores, sample)
         reasons = self._reasons(scores["score"], sample)
         codes = np.select(list(reasons.values()), np.arange(len(reasons), dtype=np.int16), -1)
         return table.assign(note=pd.Categorical.from_codes(codes, list(reasons)))
@@ -327,10 +334,6 @@ class Method:
     def __repr__(self) -> str:
         changed = (f.name for f in fields(self) if repr(getattr(self, f.name)) != repr(f.default))
         return f"{type(self).__name__}({', '.join(f'{name}={getattr(self, name)!r}' for name in changed)})"
-
-
-def acceleration(scores: Scores, sample: Sample) -> Floats:
-    return scores["accel"] if "accel" in scores else scores["score"] - sample.age
 
 
 def _group_of(sample: Sample, rows: Mask, group: str) -> Sample:

@@ -36,6 +36,7 @@ class External(Method):
     like: Method | None = None
 
     needs_complete_rows: ClassVar[bool] = False
+    slow_to_refit: ClassVar[bool] = True
 
     @property
     def in_years(self) -> bool:  # type: ignore[override]

@@ -108,6 +108,7 @@ class PPA(Method):
     fit_type: ClassVar[Any] = PPAFit
     needs_complete_rows: ClassVar[bool] = False
     scores_out_of_fold: ClassVar[bool] = True
+    slow_to_refit: ClassVar[bool] = True
     choices: ClassVar[dict[str, tuple[Any, ...]]] = {"balanced": (True, False)}
 
     def _read(self, frame: pd.DataFrame, wanted: Units | None, training: bool) -> Sample:

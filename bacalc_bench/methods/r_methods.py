@@ -28,6 +28,7 @@ class CallsBioAge:
     """`origin_` says which BioAge gave the latest result, and whether live or recorded."""
 
     origin_: Origin
+    slow_to_refit: ClassVar[bool] = True
 
     def _call(self, function: str, sample: Sample, *arguments: Any, **columns: Floats | None) -> dict[str, Floats]:
         people = _table(sample.x)

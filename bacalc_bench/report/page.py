@@ -13,6 +13,7 @@ from bacalc_bench import __version__
 from bacalc_bench.progress import track
 from bacalc_bench.report import cells
 from bacalc_bench.report.document import Document, Picture, Prose, Table
+from bacalc_bench.results import weighting
 
 Content: TypeAlias = pd.DataFrame | str | bytes
 MOST_ROWS = 400
@@ -91,7 +92,7 @@ def _figure(
 def _table(block: Table, table: pd.DataFrame, files: dict[str, Content]) -> dict[str, Any]:
     note = block.note
     if "weighted" in table:
-        note += " Survey-weighted, with design-based intervals." if table["weighted"].any() else " Unweighted."
+        note += f" {weighting(table)}"
     shaped = block.shape(table) if block.shape else table
     if len(shaped) > MOST_ROWS:
         note += f" The first {MOST_ROWS} of {len(shaped):,} rows; tables/{block.name}.csv has them all."
