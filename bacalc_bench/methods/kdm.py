@@ -11,6 +11,7 @@ from bacalc_bench.data.sample import MIN_GROUP, Sample
 from bacalc_bench.methods.age_lines import lines_on_age, variance
 from bacalc_bench.methods.by_group import Outputs
 from bacalc_bench.methods.equations import linear_equation, marker_terms
+from bacalc_bench.methods.formula import Formula
 from bacalc_bench.methods.kdm_interval import (
     NO_INTERVAL,
     DeferredErrorModel,
@@ -262,6 +263,12 @@ class KDM(Method):
             ba_e = _marker_sums(fit, sample).numerator / fit.w.sum()
             return self._variance_about_age(fit, sample, ba_e) - fit.correction
         return fit.s2_ba
+
+    def formula(self, fit: KDMFit) -> Formula:
+        s2_ba = fit.s2_ba if self.s2_ba is None else self.s2_ba
+        total_weight = fit.w.sum() + 1 / s2_ba
+        coefficients = fit.coefficients / total_weight
+        return Formula.linear(-coefficients @ fit.q, 1 / s2_ba / total_weight, self.panel(), coefficients)
 
     def equations(self, fit: KDMFit) -> list[str]:
         total_weight = fit.w.sum()

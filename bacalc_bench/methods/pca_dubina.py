@@ -8,6 +8,7 @@ import numpy as np
 from bacalc_bench.data.sample import Sample
 from bacalc_bench.methods.by_group import Outputs
 from bacalc_bench.methods.equations import by_marker, linear_equation, marker_terms
+from bacalc_bench.methods.formula import Formula
 from bacalc_bench.methods.method import Method
 from bacalc_bench.support.arrays import Floats
 from bacalc_bench.support.errors import InputError
@@ -96,6 +97,9 @@ class PCADubina(Method):
         bas = sample.x @ fit.weights + fit.offset
         ba = bas * fit.years_per_unit + fit.mean_age
         return {"score": ba + (sample.age - fit.mean_age) * (1 - fit.b), "BAS": bas, "BA": ba}
+
+    def formula(self, fit: PCAFit) -> Formula:
+        return Formula.linear(fit.intercept, 1 - fit.b, self.panel(), fit.coefficients)
 
     def equations(self, fit: PCAFit) -> list[str]:
         return [

@@ -9,6 +9,7 @@ from bacalc_bench.data.sample import Sample
 from bacalc_bench.methods.by_group import Outputs
 from bacalc_bench.methods.equations import by_marker, linear_equation, marker_terms
 from bacalc_bench.methods.flexsurv_path import fit_as_flexsurv
+from bacalc_bench.methods.formula import Formula
 from bacalc_bench.methods.gompertz import Gompertz, fit_gompertz
 from bacalc_bench.methods.outcome_trained import OutcomeTrained
 from bacalc_bench.methods.rows import RowRules
@@ -142,6 +143,9 @@ class PhenoAge(TwoGompertzModels):
         if self.route == "risk":
             return {"score": fit.ages_through_risk(sample.x, sample.age)}
         return {"score": fit.ages(sample.x, sample.age)}
+
+    def formula(self, fit: RiskClock) -> Formula:
+        return Formula.linear(fit.constant_in_years, fit.years_per_year, self.panel(), fit.years_per_unit)
 
     def equations(self, fit: RiskClock) -> list[str]:
         terms = {"age": fit.years_per_year, **marker_terms(self.panel(), fit.years_per_unit)}

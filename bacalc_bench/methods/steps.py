@@ -19,6 +19,7 @@ from bacalc_bench.data.sample import Sample, sample_of
 from bacalc_bench.data.screening import Screening
 from bacalc_bench.methods.by_group import Outputs, fit_each_group, score_each_group
 from bacalc_bench.methods.estimator import Estimator, NotFitted
+from bacalc_bench.methods.formula import Formula
 from bacalc_bench.methods.notes import (
     Notes,
     extreme_ages,
@@ -77,6 +78,10 @@ class Steps(Estimator):
     def further_outputs(self, fit: Any, sample: Sample, outputs: Outputs) -> Outputs:
         """One group's outputs that only tables show. `predict` and the analyses that refit do not pay for them."""
         return {}
+
+    def formula(self, fit: Any) -> Formula | None:
+        """One group's score as a sum of terms, if it is one. `verify` sets a column's own formula beside it."""
+        return None
 
     # From columns to a Sample
 

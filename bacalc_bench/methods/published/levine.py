@@ -17,6 +17,7 @@ from bacalc_bench.data.sample import Sample, sample_of
 from bacalc_bench.data.screening import Screening
 from bacalc_bench.methods.by_group import Outputs
 from bacalc_bench.methods.equations import linear_equation
+from bacalc_bench.methods.formula import Formula, Term
 from bacalc_bench.methods.method import Method
 from bacalc_bench.methods.notes import Notes, note_on_markers
 from bacalc_bench.methods.phenoage import RiskClock
@@ -228,6 +229,20 @@ class LevinePhenoAge(PublishedClock):
     def _status_notes(self, score: Floats, sample: Sample) -> dict[str, Mask]:
         note = "no score: CRP is 0 and has no logarithm; give a detection limit in crp_limit"
         return {note: self._lacks_logarithm(sample)} | super()._status_notes(score, sample)
+
+    def formula(self, fit: RiskClock) -> Formula:
+        linear = Formula.linear(fit.constant_in_years, fit.years_per_year, self.panel(), fit.years_per_unit)
+        terms = [self._crp_term(term.coefficient) if term.marker == "crp" else term for term in linear.terms]
+        return Formula(linear.intercept, tuple(terms))
+
+    def _crp_term(self, coefficient: float) -> Term:
+        return Term(
+            "crp",
+            coefficient / np.log(10) if self.crp == "log10" else coefficient,
+            transform="none" if self.crp == "raw" else "log",
+            shift=1.0 if self.crp == "log1p" else 0.0,
+            low=-np.inf if self.crp_limit is None else self.crp_limit,
+        )
 
     def equations(self, fit: RiskClock) -> list[str]:
         symbols = list(TERMS)
