@@ -15,6 +15,11 @@ TRANSFORMS: dict[str, Callable[[Floats], Floats]] = {
     "square": np.square,
     "reciprocal": np.reciprocal,
 }
+ROUNDINGS: dict[str, Callable[[Floats], Floats]] = {
+    "half to even": np.round,
+    "half up": lambda values: np.floor(values + 0.5),
+    "down": np.floor,
+}
 
 
 @dataclass(frozen=True)
@@ -22,7 +27,8 @@ class Term:
     """coefficient × transform(value + shift), where the value is first held within `low` and `high`.
 
     `marker` is a name of the method's panel, or "age". The value is in the unit of the method's `Sample`, and is
-    first of all rounded to a multiple of `step`, if that is not 0.
+    first of all rounded to a multiple of `step`, if that is not 0. `centre` is the transformed value about which the
+    term was published. The formula's intercept already allows for it, so it changes no score.
     """
 
     marker: str
@@ -32,11 +38,13 @@ class Term:
     low: float = -np.inf
     high: float = np.inf
     step: float = 0.0
+    rounding: str = "half to even"
+    centre: float = 0.0
 
     def shaped(self, values: Floats) -> Floats:
         """What the coefficient multiplies."""
         if self.step:
-            values = np.round(values / self.step) * self.step
+            values = ROUNDINGS[self.rounding](values * (1 / self.step)) * self.step
         if self.low > -np.inf or self.high < np.inf:
             values = np.clip(values, self.low, self.high)
         if self.shift:
@@ -63,5 +71,15 @@ class Formula:
         scores = np.full(len(columns[AGE]), self.intercept)
         with np.errstate(invalid="ignore"):
             for term in self.terms:
-                scores += term.coefficient * term.shaped(columns[term.marker])
+                # A marker that is not used may be missing.
+                if term.coefficient:
+                    scores += term.coefficient * term.shaped(columns[term.marker])
         return scores
+
+    @property
+    def by_marker(self) -> dict[str, Term]:
+        return {term.marker: term for term in self.terms}
+
+    def with_term(self, term: Term) -> "Formula":
+        """The formula with this term in place of its marker's."""
+        return Formula(self.intercept, tuple((self.by_marker | {term.marker: term}).values()))
