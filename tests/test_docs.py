@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import bacalc_bench
-from bacalc_bench import Scenario, Study, figures, get_method, list_methods, load_study, run_study, simulate_cohort
+from bacalc_bench import Study, figures, get_method, list_methods, load_study, run_study
 from bacalc_bench.agreement.diagnosis import conventions
 from bacalc_bench.data.catalogue import catalogue
 from bacalc_bench.study.study_file import built_in_studies
@@ -67,9 +67,10 @@ def test_links(name):
 
 
 def test_the_lists_are_complete():
-    sample = get_method("kdm", markers=["sbp", "crp"]).read(simulate_cohort(Scenario(people=50)), training=True)
-    causes = {c.id for c in conventions.data_conventions(get_method("kdm"), sample, "sex", True, True)}
-    causes |= {c.id for e in list_methods() for c in conventions.method_conventions(e.create())}
+    causes = {c.cause.id for c in conventions.data_conventions(get_method("kdm"), 50, True, True)}
+    causes |= {c.cause.id for e in list_methods() for c in conventions.method_conventions(e.create())}
+    for source in Path(conventions.__file__).parent.rglob("*.py"):
+        causes |= set(re.findall(r'(?:Cause|_rounded)\(\s*"([^"]+)"', source.read_text("utf-8")))
     expected = {
         "verifying.md": causes,
         "methods.md": [entry.name for entry in list_methods()],

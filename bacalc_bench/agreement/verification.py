@@ -127,11 +127,13 @@ def verify_scores(
         tolerance = entry.tolerance if entry else EXACT
         rounding_errors, rounding = rounding_of(given)
     wrong = differs(given, expected, rounding_errors + tolerance)
+    diagnosis = Diagnosis(explained=1.0, remainder=float(gaps_between(given, expected).max(initial=0)))
+    reference = _to_diagnose_with(model, expected, people, train)
     if wrong.any():
-        reference = _to_diagnose_with(model, expected, people, train)
         diagnosis = diagnose(given, reference, people, train, sex or people.guess("sex"), tolerance)
-    else:
-        diagnosis = Diagnosis(causes=[], remainder=float(gaps_between(given, expected).max(initial=0)))
+    elif type(reference).formula is not Method.formula:
+        formula = diagnose(given, reference, people, train, sex or people.guess("sex"), tolerance).formula
+        diagnosis = replace(diagnosis, formula=formula)
     origin = origin_of(fitted)
     return Verification(
         against=model.name,

@@ -1,7 +1,7 @@
 """The arrays that a method works on."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -58,6 +58,8 @@ class Sample:
         HD's reference group, if it is other people.
     known_complete : bool
         Spares the search for NaN where there is known to be none.
+    headers : dict
+        The column that each marker was read from.
 
     Examples
     --------
@@ -86,6 +88,7 @@ class Sample:
     derivations: tuple[str, ...] = ()
     reference: "Sample | None" = None
     known_complete: bool = False
+    headers: Mapping[str, str] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.age)
@@ -229,4 +232,5 @@ def sample_of(cohort: Cohort, screening: Screening, wanted_units: Units | None =
         changes=tuple(changes),
         derivations=tuple(marker.derivation for marker in cohort.markers if marker.derivation),
         known_complete=complete,
+        headers={marker.name: marker.source.header for marker in cohort.markers},
     )

@@ -1,7 +1,8 @@
 """A score as a constant plus one term for age and for each marker. Most clocks can be written so."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -51,6 +52,11 @@ class Term:
             values = values + self.shift
         with np.errstate(divide="ignore", invalid="ignore"):
             return TRANSFORMS[self.transform](values)
+
+    def with_number(self, name: str, value: float) -> "Term":
+        """The term with another "low", "high" or "shift"."""
+        change: dict[str, Any] = {name: float(value)}
+        return replace(self, **change)
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """Klemera and Doubal's method, with every convention on which implementations differ as an option."""
 
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any, ClassVar, Literal, NamedTuple
 
@@ -8,7 +9,7 @@ import pandas as pd
 
 from bacalc_bench.data.impute.imputation import lacks_too_many
 from bacalc_bench.data.sample import MIN_GROUP, Sample
-from bacalc_bench.methods.age_lines import lines_on_age, variance
+from bacalc_bench.methods.age_lines import Lines, lines_on_age, variance
 from bacalc_bench.methods.by_group import Outputs
 from bacalc_bench.methods.equations import linear_equation, marker_terms
 from bacalc_bench.methods.formula import Formula
@@ -28,6 +29,17 @@ from bacalc_bench.support.errors import InputError
 BACALC_FLOOR = 0.1
 BACALC_LARGEST_R_CHAR = 0.9999
 BIOAGE_MOST_GAPS = 2
+LOST_DEGREES = {"n": 0, "n-1": 1, "n-2": 2}
+# For each weighting, what must stand in for s so that k² / s² gives it.
+SD_FOR_WEIGHTING: dict[str, Callable[[Lines], Floats]] = {
+    "k2/s2": lambda lines: lines.s,
+    "k2/s": lambda lines: np.sqrt(lines.s),
+    "k2/s4": lambda lines: lines.s**2,
+    "k/s": lambda lines: np.sqrt(np.abs(lines.k) * lines.s),
+    "marker-sd": lambda lines: lines.s / np.sqrt(1 - lines.r**2),
+    "r": lambda lines: np.abs(lines.k) / np.sqrt(np.abs(lines.r) + np.finfo(float).tiny),
+    "equal": lambda lines: np.abs(lines.k),
+}
 FITTED_ELSEWHERE = f"{NO_INTERVAL} this model does not record how its markers vary together. Train it anew for one."
 
 
@@ -97,8 +109,13 @@ class KDM(Method):
     ----------
     r_char : {"absolute", "signed"}
         The sign of each marker's correlation in the characteristic correlation.
-    sd_divisor : {"n-1", "n"}
+    sd_divisor : {"n-1", "n", "n-2"}
         The divisor of each marker's residual SD.
+    variance_divisor : {"n", "n-1"}
+        The divisor of the variances in S²_BA.
+    weighting : {"k2/s2", "k2/s", "k2/s4", "k/s", "marker-sd", "r", "equal"}
+        Each marker's weight: the paper's k² / s², or one that other implementations use in its place. "marker-sd"
+        takes the marker's own SD for s, and "r" the absolute correlation with age for the weight.
     missing_marker : {"omit", "numerator"}
         Leave a missing marker out of both sums, or out of the numerator only and give no score past two.
     variance_rows : {"complete", "all"}
@@ -123,7 +140,9 @@ class KDM(Method):
     """
 
     r_char: Literal["absolute", "signed"] = "absolute"
-    sd_divisor: Literal["n-1", "n"] = "n-1"
+    sd_divisor: Literal["n-1", "n", "n-2"] = "n-1"
+    variance_divisor: Literal["n", "n-1"] = "n"
+    weighting: Literal["k2/s2", "k2/s", "k2/s4", "k/s", "marker-sd", "r", "equal"] = "k2/s2"
     missing_marker: Literal["omit", "numerator"] = "omit"
     variance_rows: Literal["complete", "all"] = "complete"
     age_variance: Literal["range", "observed", "none"] = "range"
@@ -138,7 +157,9 @@ class KDM(Method):
     needs_complete_rows = False
     choices: ClassVar[dict[str, tuple[object, ...]]] = {
         "r_char": ("absolute", "signed"),
-        "sd_divisor": ("n-1", "n"),
+        "sd_divisor": ("n-1", "n", "n-2"),
+        "variance_divisor": ("n", "n-1"),
+        "weighting": tuple(SD_FOR_WEIGHTING),
         "missing_marker": ("omit", "numerator"),
         "variance_rows": ("complete", "all"),
         "age_variance": ("range", "observed", "none"),
@@ -163,14 +184,13 @@ class KDM(Method):
     def fit_group(self, sample: Sample) -> KDMFit:
         if self.s2_ba is not None and not (isinstance(self.s2_ba, int | float) and 0 < abs(self.s2_ba) < np.inf):
             raise InputError(f"s2_ba must be a finite number other than 0, not {self.s2_ba!r}.")
-        lines = lines_on_age(
-            sample, lost_degrees=1 if self.sd_divisor == "n-1" else 0, keep_constant=self.constant_marker == "keep"
-        )
+        lines = lines_on_age(sample, LOST_DEGREES[self.sd_divisor], keep_constant=self.constant_marker == "keep")
         k, q, s, r = lines
         if not k.any():
             raise InputError(f"none of {', '.join(sample.names)} changes with age.")
         r_char = characteristic_correlation(k, s, r, signed=self.r_char == "signed")
-        correction = _correction(r_char, sample, self.age_variance)
+        correction = self._correction(r_char, sample, self.age_variance)
+        s = np.where(k == 0, s, SD_FOR_WEIGHTING[self.weighting](lines))
         fit = KDMFit(k, q, s, r, r_char, correction, s2_ba=np.nan)
         ba_e = _marker_sums(fit, sample).numerator / fit.w.sum()
         if self.s2_ba is None:
@@ -189,7 +209,7 @@ class KDM(Method):
             return replace(fit, s2_ba=max(s2_ba, BACALC_FLOOR))
         if s2_ba > 0 or self.nonpositive == "keep":
             return replace(fit, s2_ba=s2_ba)
-        correction = _correction(fit.r_char, sample, "observed")
+        correction = self._correction(fit.r_char, sample, "observed")
         if about_age <= correction:
             raise InputError(
                 f"S²_BA is {about_age - correction:.1f} even with the observed variance of age: "
@@ -205,13 +225,27 @@ class KDM(Method):
     def _variance_about_age(self, fit: KDMFit, sample: Sample, ba_e: Floats) -> float:
         """Var(BA_E − age). `ba_e` has the weight of all markers in its denominator."""
         if sample.complete:
-            return variance(ba_e - sample.age, sample.weights)
+            return self._variance(ba_e - sample.age, sample.weights)
         present = len(fit.k) - sample.gaps
         rows = present > 0 if self.variance_rows == "all" else sample.gaps == 0
         if self.variance_rows == "complete" and rows.sum() < MIN_GROUP:
             raise InputError(f"only {rows.sum()} people have every marker, too few for S²_BA. Use --impute.")
         scaled_up = ba_e[rows] * len(fit.k) / present[rows]
-        return variance(scaled_up - sample.age[rows], None if sample.weights is None else sample.weights[rows])
+        weights = None if sample.weights is None else sample.weights[rows]
+        return self._variance(scaled_up - sample.age[rows], weights)
+
+    def _variance(self, values: Floats, weights: Floats | None) -> float:
+        divisor = max(len(values) - LOST_DEGREES[self.variance_divisor], 1)
+        return variance(values, weights) * (len(values) / divisor)
+
+    def _correction(self, r_char: float, sample: Sample, age_variance: str) -> float:
+        """The part of Var(BA_E − age) that is the markers' noise."""
+        if age_variance == "none":
+            return 0.0
+        noise_ratio = (1 - r_char**2) / r_char**2 / len(sample.names)
+        if age_variance == "observed":
+            return noise_ratio * self._variance(sample.age, sample.weights)
+        return noise_ratio * (float(np.ptp(sample.age)) ** 2 / 12)
 
     def score_group(self, fit: KDMFit, sample: Sample) -> Outputs:
         sums = self._sums_for_scoring(fit, sample)
@@ -268,7 +302,7 @@ class KDM(Method):
         s2_ba = fit.s2_ba if self.s2_ba is None else self.s2_ba
         total_weight = fit.w.sum() + 1 / s2_ba
         coefficients = fit.coefficients / total_weight
-        return Formula.linear(-coefficients @ fit.q, 1 / s2_ba / total_weight, self.panel(), coefficients)
+        return Formula.linear(float(-coefficients @ fit.q), 1 / s2_ba / total_weight, self.panel(), coefficients)
 
     def equations(self, fit: KDMFit) -> list[str]:
         total_weight = fit.w.sum()
@@ -297,16 +331,6 @@ def characteristic_correlation(k: Floats, s: Floats, r: Floats, signed: bool = F
         return float(signal @ r / np.abs(signal).sum())
     # A signed r_char can pass 1, and BACalc holds it just short of that.
     return float(np.clip(signal @ r / signal.sum(), -BACALC_LARGEST_R_CHAR, BACALC_LARGEST_R_CHAR))
-
-
-def _correction(r_char: float, sample: Sample, age_variance: str) -> float:
-    """The part of Var(BA_E − age) that is the markers' noise."""
-    if age_variance == "none":
-        return 0.0
-    noise_ratio = (1 - r_char**2) / r_char**2 / len(sample.names)
-    if age_variance == "observed":
-        return noise_ratio * variance(sample.age, sample.weights)
-    return noise_ratio * (float(np.ptp(sample.age)) ** 2 / 12)
 
 
 def _marker_sums(fit: KDMFit, sample: Sample) -> MarkerSums:

@@ -4,13 +4,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bacalc_bench.agreement.diagnosis.results import Cause
+
+EVERY_DIGIT = "Use every published digit."
+
 
 class OtherConstants(NamedTuple):
     """Other values for constants of Levine's clock. `needs_risk` marks those that act on the 10-year risk."""
 
-    id: str
+    cause: Cause
     constants: dict[str, float]
-    text: str
     needs_risk: bool = False
 
 
@@ -22,112 +25,112 @@ class OtherConversion(NamedTuple):
 
 
 class OtherImputer(NamedTuple):
-    """A value of the option `impute`, the wording of the cause, and whether it is slow to try."""
+    """A value of the option `impute`, how it fills a gap, and whether it is slow to try."""
 
     name: str
-    text: str
+    how: str
     slow: bool
 
 
-def _ten_year_growth(shape: float) -> float:
+def ten_year_growth(shape: float) -> float:
     """Return the Gompertz cumulative hazard over 120 months, for a hazard that starts at 1."""
     return float(np.expm1(120 * shape) / shape)
 
 
-PRINTED_CONSTANTS = {
-    "albumin": -0.0336,
-    "creatinine": 0.0095,
-    "glucose": 0.1953,
-    "crp": 0.0954,
-    "lymph": -0.012,
-    "mcv": 0.0268,
-    "rdw": 0.3306,
-    "alp": 0.00188,
-    "wbc": 0.0554,
-    "age": 0.0804,
-    "intercept": -19.9067,
-    "scale": 0.00553,
-    "growth": _ten_year_growth(shape=0.0076927),
-}
+def _rounded(id: str, text: str, marker: str | None = None) -> Cause:
+    return Cause(id, text, EVERY_DIGIT, marker=marker, is_rounding=True)
+
+
+AS_PRINTED = OtherConstants(
+    _rounded("rounded-coefficients", "The coefficients are rounded as the paper prints them."),
+    constants={
+        "albumin": -0.0336,
+        "creatinine": 0.0095,
+        "glucose": 0.1953,
+        "crp": 0.0954,
+        "lymph": -0.012,
+        "mcv": 0.0268,
+        "rdw": 0.3306,
+        "alp": 0.00188,
+        "wbc": 0.0554,
+        "age": 0.0804,
+        "intercept": -19.9067,
+        "scale": 0.00553,
+        "growth": ten_year_growth(shape=0.0076927),
+    },
+)
+# The paper's shape, taken with its 1.51714 or in another of the ways in which that can be computed.
+OTHER_PRINTED_GROWTHS = (1.51714 / 0.0076927, ten_year_growth(shape=0.007692696))
+MISTYPED_DIVISOR = OtherConstants(
+    Cause(
+        "divisor-0.09165",
+        "The divisor is 0.09165, not 0.090165, as in BioAge from October 2023 to April 2026.",
+        "Divide by 0.090165.",
+    ),
+    constants={"divisor": 0.09165},
+)
+RISK_FROM_MORE_THAN_ONE = OtherConstants(
+    Cause("risk-from-1.00001", "The risk is subtracted from 1.00001, not from 1.", "Subtract it from 1."),
+    constants={"whole": 1.00001},
+    needs_risk=True,
+)
+RISK_CAPPED = OtherConstants(
+    Cause(
+        "risk-capped",
+        "The risk is capped at 0.9999, which caps the score.",
+        "Compute the age straight from the linear predictor, which needs no cap.",
+    ),
+    constants={"cap": 0.9999},
+    needs_risk=True,
+)
 
 # Where two that are combined set the same constant, the later one holds.
 LEVINE_CONSTANTS = [
+    AS_PRINTED,
+    OtherConstants(_rounded("alp-0.0019", "ALP's coefficient is rounded to 0.0019.", "alp"), {"alp": 0.0019}),
     OtherConstants(
-        id="rounded-coefficients",
-        constants=PRINTED_CONSTANTS,
-        text="The coefficients are rounded as the paper prints them.",
+        _rounded("albumin-0.034", "Albumin's coefficient is rounded to −0.034.", "albumin"), {"albumin": -0.034}
     ),
     OtherConstants(
-        id="alp-0.0019",
-        constants={"alp": 0.0019},
-        text="ALP's coefficient is rounded to 0.0019.",
+        Cause("rdw-0.3356", "RDW's coefficient is 0.3356, not 0.3306.", "Change it to 0.3306156.", "rdw"),
+        {"rdw": 0.3356},
     ),
+    MISTYPED_DIVISOR,
     OtherConstants(
-        id="albumin-0.034",
-        constants={"albumin": -0.034},
-        text="Albumin's coefficient is rounded to −0.034.",
+        _rounded("gamma-0.0077", "The Gompertz shape is rounded to 0.0077."), {"growth": ten_year_growth(shape=0.0077)}
     ),
-    OtherConstants(
-        id="rdw-0.3356",
-        constants={"rdw": 0.3356},
-        text="RDW's coefficient is 0.3356, not 0.3306.",
-    ),
-    OtherConstants(
-        id="divisor-0.09165",
-        constants={"divisor": 0.09165},
-        text="The divisor is 0.09165, not 0.090165, as in BioAge from October 2023 to April 2026.",
-    ),
-    OtherConstants(
-        id="gamma-0.0077",
-        constants={"growth": _ten_year_growth(shape=0.0077)},
-        text="The Gompertz shape is rounded to 0.0077.",
-    ),
-    OtherConstants(
-        id="intercept-19.907",
-        constants={"intercept": -19.907},
-        text="The intercept is rounded to −19.907.",
-    ),
-    OtherConstants(
-        id="offset-141.5",
-        constants={"offset": 141.5},
-        text="The constant 141.50225 is rounded to 141.5.",
-    ),
-    OtherConstants(
-        id="risk-from-1.00001",
-        constants={"whole": 1.00001},
-        text="The risk is subtracted from 1.00001, not from 1.",
-        needs_risk=True,
-    ),
-    OtherConstants(
-        id="risk-capped",
-        constants={"cap": 0.9999},
-        text="The risk is capped at 0.9999, which caps the score.",
-        needs_risk=True,
-    ),
+    OtherConstants(_rounded("intercept-19.907", "The intercept is rounded to −19.907."), {"intercept": -19.907}),
+    OtherConstants(_rounded("offset-141.5", "The constant 141.50225 is rounded to 141.5."), {"offset": 141.5}),
+    RISK_FROM_MORE_THAN_ONE,
+    RISK_CAPPED,
 ]
 
+# By the marker and the unit into which it is converted.
 OTHER_CONVERSIONS = {
-    "glucose": [
+    ("glucose", "mmol/L"): [
         OtherConversion(used=0.0555, expected=0.05551),
         OtherConversion(used=1 / 18, expected=0.05551),
+        OtherConversion(used=1 / 18.016, expected=0.05551),
+        OtherConversion(used=1 / 18.0182, expected=0.05551),
         OtherConversion(used=0.05551, expected=0.0555),
     ],
-    "creatinine": [
+    ("creatinine", "µmol/L"): [
         OtherConversion(used=88.42, expected=88.4),
         OtherConversion(used=88.4017, expected=88.4),
+        OtherConversion(used=1 / 0.0113, expected=88.4),
         OtherConversion(used=88.4, expected=88.4017),
     ],
 }
 
 OTHER_IMPUTERS = [
-    OtherImputer("median", "Missing markers were imputed by the median.", slow=False),
-    OtherImputer("mean", "Missing markers were imputed by the mean.", slow=False),
-    OtherImputer("mice", "Missing markers were imputed by chained equations.", slow=True),
-    OtherImputer("knn", "Missing markers were imputed from the five nearest complete neighbours.", slow=True),
-    OtherImputer("knn-sklearn", "Missing markers were imputed by scikit-learn's KNNImputer, in raw units.", slow=True),
+    OtherImputer("median", "by the median", slow=False),
+    OtherImputer("mean", "by the mean", slow=False),
+    OtherImputer("mice", "by chained equations", slow=True),
+    OtherImputer("knn", "from the five nearest complete neighbours", slow=True),
+    OtherImputer("knn-sklearn", "by scikit-learn's KNNImputer, in raw units", slow=True),
 ]
 
-# Each list has the ids of all that one tool does. It is tried whole: a search would need too many steps to reach it.
+# Each list has the ids of all that one tool does. Where no formula can be read, each is tried whole.
 KNOWN_TOOLS = [
     ["signed-r-char", "residual-sd-divisor", "s2-ba-floor", "imputed-median", "nobody-left-out"],
     ["missing-in-numerator-only", "variance-from-all-rows", "negative-s2-ba-kept", "not-imputed"],

@@ -12,20 +12,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bacalc_bench.agreement.diagnosis.conventions import ACCELERATION, OUT_OF_ORDER
-from bacalc_bench.agreement.diagnosis.target import Target
-from bacalc_bench.agreement.diagnosis.variants import Recipe, Variants
+from bacalc_bench.agreement.diagnosis.conventions import ACCELERATION, OUT_OF_ORDER, Convention, Recipe
+from bacalc_bench.agreement.diagnosis.known_options import Stage
+from bacalc_bench.agreement.diagnosis.naming.kdm import other_s2_ba
+from bacalc_bench.agreement.diagnosis.variants import Variants
+from bacalc_bench.methods.kdm import KDM
 from bacalc_bench.support.arrays import Floats
-
-# BA_E and the weights do not depend on S²_BA, so any positive value will do where KDM cannot estimate its own.
-ANY_S2_BA = 100.0
-
-
-class S2BAFit(NamedTuple):
-    """The fitted S²_BA, and the scores that it gives."""
-
-    s2_ba: float
-    scores: Floats
 
 
 class _Terms(NamedTuple):
@@ -36,60 +28,46 @@ class _Terms(NamedTuple):
     weight: Floats
 
 
-def fit_s2_ba(target: Target, variants: Variants, recipe: Recipe) -> S2BAFit | None:
-    """Fit S²_BA to the column, under the recipe's other conventions. Return None if no value can be fitted."""
-    outputs = variants.outputs(recipe)
-    if outputs is None:
-        outputs = variants.outputs(recipe, ANY_S2_BA)
-    if outputs is None or "BA_E" not in outputs:
+def with_fitted_s2_ba(column: Floats, variants: Variants, recipe: Recipe) -> Recipe | None:
+    """The recipe with the S²_BA that suits the column best. Return None if there is no such number to fit."""
+    fitted = variants.fitted(recipe)
+    if not isinstance(variants.model, KDM) or fitted is None or "BA_E" not in fitted.outputs:
         return None
     age = variants.sample.age
     # Multiplying by zero keeps a missing age missing.
     baseline = 0 * age if ACCELERATION in recipe else age
-    terms = _Terms(baseline=baseline, ba_e_minus_age=outputs["BA_E"] - age, weight=outputs["weight"])
+    terms = _Terms(baseline, fitted.outputs["BA_E"] - age, fitted.outputs["weight"])
+    solve = _precision_from_variance if OUT_OF_ORDER in recipe else _precision_from_rows
     with np.errstate(all="ignore"):
-        if OUT_OF_ORDER in recipe:
-            precision = _precision_from_variance(target, terms)
-        else:
-            precision = _precision_from_rows(target, terms)
-        if not np.isfinite(precision) or precision == 0:
-            return None
-        acceleration = terms.ba_e_minus_age * terms.weight / (terms.weight + precision)
-        return S2BAFit(s2_ba=float(1 / precision), scores=baseline + acceleration)
+        precision = solve(column, terms)
+    if not np.isfinite(precision) or precision == 0:
+        return None
+    s2_ba = float(1 / precision)
+    cause = other_s2_ba(s2_ba, next(iter(fitted.model.fits_.values())).s2_ba)
+    return recipe | {Convention(cause, "option age_variance", Stage.SCALE, options={"s2_ba": s2_ba})}
 
 
-def _precision_from_variance(target: Target, terms: _Terms) -> float:
+def _precision_from_variance(column: Floats, terms: _Terms) -> float:
     """Find the precision that gives the column's variance, which does not depend on the order of the rows."""
     known = np.isfinite(terms.ba_e_minus_age)
     matrix = np.cov(terms.baseline[known], terms.ba_e_minus_age[known])
     baseline_variance = matrix[0, 0]
     covariance = matrix[0, 1]
     deviation_variance = matrix[1, 1]
-    column_variance = target.column[np.isfinite(target.column)].var(ddof=1)
+    column_variance = column[np.isfinite(column)].var(ddof=1)
     # Var(baseline + shrinkage × (BA_E − age)) is a quadratic in the shrinkage, weight / (weight + precision).
     discriminant = covariance**2 + deviation_variance * (column_variance - baseline_variance)
     shrinkage = (np.sqrt(discriminant) - covariance) / deviation_variance
     return terms.weight[known].mean() * (1 / shrinkage - 1)
 
 
-def _precision_from_rows(target: Target, terms: _Terms) -> float:
-    """Solve weight × (BA_E − age − acceleration) = precision × acceleration, by least squares over the rows."""
-    acceleration = target.column - terms.baseline
+def _precision_from_rows(column: Floats, terms: _Terms) -> float:
+    """Solve weight × (BA_E − age − acceleration) = precision × acceleration over the rows.
+
+    Each row counts by its BA_E − age, in which there is no rounding error to bias the result.
+    """
+    acceleration = column - terms.baseline
     known = np.isfinite(acceleration + terms.ba_e_minus_age)
-    if target.rounding:
-        # Each rounded value allows a range of precisions, and least squares can miss their overlap.
-        clear_of_zero = known & (np.abs(acceleration) > 2 * target.allowed)
-        one_end = _exact_precisions(acceleration - target.allowed, terms)[clear_of_zero]
-        other_end = _exact_precisions(acceleration + target.allowed, terms)[clear_of_zero]
-        lowest = np.minimum(one_end, other_end).max(initial=-np.inf)
-        highest = np.maximum(one_end, other_end).min(initial=np.inf)
-        if clear_of_zero.any() and lowest <= highest:
-            return (lowest + highest) / 2
-    response = (terms.weight * (terms.ba_e_minus_age - acceleration))[known]
-    predictor = acceleration[known]
-    return np.dot(response, predictor) / np.dot(predictor, predictor)
-
-
-def _exact_precisions(acceleration: Floats, terms: _Terms) -> Floats:
-    """Return, for each person, the precision that would give exactly this acceleration."""
-    return terms.weight * (terms.ba_e_minus_age / acceleration - 1)
+    response = terms.weight * (terms.ba_e_minus_age - acceleration)
+    deviation = terms.ba_e_minus_age[known]
+    return np.dot(response[known], deviation) / np.dot(acceleration[known], deviation)

@@ -1,5 +1,6 @@
 """The column that is to be explained, and how closely other scores come to it."""
 
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +14,7 @@ ONE_SIDED_PENALTY = 5
 
 
 class Closeness(NamedTuple):
-    """The `distance` ranks near misses; `matches` says that every row agrees."""
+    """The `distance` ranks near misses; `matches` says that nothing is left to explain."""
 
     distance: float
     matches: bool
@@ -34,26 +35,28 @@ class Target:
         self.tolerance = tolerance
         self.rounding_errors, self.rounding = rounding_of(column)
         self.allowed = self.rounding_errors + tolerance
-        order = np.argsort(column)
-        self._sorted_column = column[order]
-        self._sorted_allowed = self.allowed[order]
 
-    def closeness(self, scores: Floats | None, *, any_order: bool) -> Closeness:
+    @cached_property
+    def _in_order(self) -> tuple[Floats, Floats]:
+        order = np.argsort(self.column)
+        return self.column[order], self.allowed[order]
+
+    def closeness(self, scores: Floats | None, *, any_order: bool = False) -> Closeness:
         """Compare scores with the column: row by row, or with `any_order` after sorting both."""
         if scores is None:
             return NOT_COMPARABLE
         if any_order:
-            return _closeness(np.sort(scores), self._sorted_column, self._sorted_allowed)
-        return _closeness(scores, self.column, self.allowed)
+            return closeness_of(np.sort(scores), *self._in_order)
+        return closeness_of(scores, self.column, self.allowed)
 
-    def largest_difference(self, scores: Floats, *, any_order: bool) -> float:
-        """Return the largest absolute difference between the scores and the column."""
-        if any_order:
-            return float(gaps_between(np.sort(scores), self._sorted_column).max())
-        return float(gaps_between(scores, self.column).max())
+    def in_its_order(self, scores: Floats) -> Floats:
+        """The scores, dealt to the rows so that their ranks are the column's."""
+        dealt = np.empty(len(scores))
+        dealt[np.argsort(self.column)] = np.sort(scores)
+        return dealt
 
 
-def _closeness(scores: Floats, column: Floats, allowed: Floats) -> Closeness:
+def closeness_of(scores: Floats, column: Floats, allowed: Floats) -> Closeness:
     gaps = gaps_between(scores, column)
     if len(gaps) == 0:
         return NOT_COMPARABLE

@@ -42,8 +42,7 @@ def reach_of_faults(scores: Scores, died: Floats, status: Floats) -> pd.DataFram
 
 def _reach_in_method(score: Score, preset: Entry) -> Iterator[Reach]:
     variants = Variants(python_twin(score.model), score.cohort.people, score.setup.training_people(score.cohort))
-    variants.conventions = _bioages_conventions(score.model, preset)
-    for convention in variants.conventions:
+    for convention in _bioages_conventions(score.model, preset):
         changed = variants.scores(frozenset([convention]))
         if changed is None:
             continue
@@ -51,7 +50,7 @@ def _reach_in_method(score: Score, preset: Entry) -> Iterator[Reach]:
         changes = gaps_between(changed[affected], score.values[affected])
         yield Reach(
             method=score.name,
-            fault=convention.text,
+            fault=convention.cause.text,
             people_affected=int(affected.sum()),
             mean_change=changes.mean() if len(changes) else np.nan,
             largest_change=changes.max() if len(changes) else np.nan,

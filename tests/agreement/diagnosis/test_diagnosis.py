@@ -76,11 +76,11 @@ def test_noise_is_given_no_cause(seed):
     assert "No known convention" in " ".join(result.summary())
 
 
-def test_an_unexplained_difference_is_traced_to_its_marker():
+def test_a_difference_with_no_name_is_traced_to_its_marker():
     data = cohort(0, missing=0)
     result = verify(data, correct_kdm(data) + 0.05 * data["alp"], "kdm", **KDM_OPTIONS)
-    assert result.causes == []
-    assert result.diagnosis.dependence["variable"].iloc[0] == "alp"
+    assert [(cause.id, cause.marker) for cause in result.causes] == [("other-coefficient", "alp")]
+    assert result.causes[0].years == pytest.approx(0.05 * data["alp"].mean())
 
 
 def test_a_fixed_cause_outranks_a_fitted_one():

@@ -1,0 +1,249 @@
+"""From the reference's formula to the column's, one cause at a time: the scale, each term, and the constant."""
+
+from dataclasses import replace
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from bacalc_bench.agreement.diagnosis.inputs import Inputs
+from bacalc_bench.agreement.diagnosis.known_tools import EVERY_DIGIT
+from bacalc_bench.agreement.diagnosis.naming import wording
+from bacalc_bench.agreement.diagnosis.naming.coefficients import NEARLY, NEGLIGIBLE, UNCHANGED, Account, Coefficients
+from bacalc_bench.agreement.diagnosis.naming.knowledge import Knowledge, Known, Step
+from bacalc_bench.agreement.diagnosis.naming.wording import figure, told_apart
+from bacalc_bench.agreement.diagnosis.reading.estimate import INTERCEPT, Estimate
+from bacalc_bench.agreement.diagnosis.reading.shapes import plain
+from bacalc_bench.agreement.diagnosis.results import Cause
+from bacalc_bench.methods.formula import AGE, Formula, Term
+
+# The known constants lie a few thousandths of a year apart, so the intercept must be surer than that to name one.
+SURE_INTERCEPT = 0.001
+# Rounded constants shift the scores by less than this, in years.
+SLIGHT_SHIFT = 0.05
+# A factor on all terms is a divisor if that leaves less than this share of its shift of the intercept.
+ABOUT_THE_PIVOT = 0.1
+NO_SHIFT = Known(0.0, None)
+
+
+class Naming(NamedTuple):
+    """The steps to the column's `formula`, and the factor that all of its coefficients share."""
+
+    steps: list[Step]
+    formula: Formula
+    scale: float
+
+
+class _Change(NamedTuple):
+    """A cause that puts one term in place of another, or that shifts the scores, or both."""
+
+    cause: Cause
+    term: Term | None
+    shift: float = 0.0
+
+
+def name_differences(estimate: Estimate, expected: Formula, inputs: Inputs, knowledge: Knowledge) -> Naming:
+    """Account for every difference that the column can show. One with no known name is described."""
+    return _Namer(estimate, expected, inputs, knowledge).naming()
+
+
+class _Namer:
+    def __init__(self, estimate: Estimate, expected: Formula, inputs: Inputs, knowledge: Knowledge) -> None:
+        self.expected = expected
+        self.inputs = inputs
+        self.knowledge = knowledge
+        self.coefficients = Coefficients(estimate, expected, inputs, knowledge)
+        self.scale = self.coefficients.common_scale()
+        self.are_as_printed = self.coefficients.are_as_printed(self.scale.value)
+        self.accounts = {
+            marker: self.coefficients.account(marker, self.scale.value, self.are_as_printed)
+            for marker in self.coefficients.expected
+        }
+        self.estimate = estimate.given([term for term in map(self._predicted, estimate.formula.terms) if term])
+
+    def _predicted(self, found: Term) -> Term | None:
+        """The term with the coefficient that known causes give it, if they do."""
+        account = self.accounts.get(found.marker)
+        if account and account.is_whole:
+            factor = self.scale.value * np.prod([known.value for known in account.factors])
+            return replace(found, coefficient=float(self.coefficients.expected[found.marker].coefficient * factor))
+        return replace(found, coefficient=0.0) if self.coefficients.is_zero(found.marker) else None
+
+    def naming(self) -> Naming:
+        scale = self.scale.value
+        pivot = self.knowledge.pivot or 0.0
+        scaled_terms = tuple(replace(term, coefficient=term.coefficient * scale) for term in self.expected.terms)
+        scaled = Formula(pivot + scale * (self.expected.intercept - pivot), scaled_terms)
+        constant = self.estimate.formula.intercept - scaled.intercept
+
+        changes = {}
+        for found in sorted(self.estimate.formula.terms, key=lambda term: -self._moves(term, scaled)):
+            changes[found.marker] = self._term_changes(scaled.by_marker.get(found.marker), found, constant)
+            constant -= sum(change.shift for change in changes[found.marker])
+
+        steps = []
+        if self.scale != UNCHANGED:
+            cause = self.scale.cause
+            if cause is None and abs(constant) < ABOUT_THE_PIVOT * abs((scale - 1) * pivot):
+                cause = self.knowledge.other_scale(scale)
+            if cause is None:
+                scaled = replace(scaled, intercept=scaled.intercept + constant)
+                constant = 0.0
+                cause = self._rescaled(scaled.intercept - scale * self.expected.intercept)
+            steps.append(Step(cause, scaled))
+        shifts = self._constant_changes(constant)
+        self._allow_for_units_in_logarithms(changes, shifts)
+
+        formula = scaled
+        for change in [change for of_marker in changes.values() for change in of_marker] + shifts:
+            formula = replace(formula, intercept=formula.intercept + change.shift)
+            formula = formula.with_term(change.term) if change.term else formula
+            steps.append(Step(change.cause, formula))
+        return Naming(steps, formula, scale)
+
+    def _rescaled(self, shift: float) -> Cause:
+        factor, _ = told_apart(self.scale.value, 1)
+        text = f"The score is rescaled: it is multiplied by {factor}"
+        if abs(shift) > self.estimate.margins[INTERCEPT] + NEGLIGIBLE:
+            text += f", and {figure(shift)} is added"
+        return Cause("rescaled", f"{text}.", "Leave the rescaling out.", value=self.scale.value)
+
+    # One term
+
+    def _mean(self, term: Term | None) -> float:
+        """What a term adds to the average score."""
+        if term is None or not term.coefficient:
+            return 0.0
+        values = term.shaped(self.estimate.rows.columns[term.marker])
+        return float(term.coefficient * values[np.isfinite(values)].mean())
+
+    def _moves(self, found: Term, scaled: Formula) -> float:
+        expected = scaled.by_marker.get(found.marker)
+        if expected and (plain(found), found.coefficient) == (plain(expected), expected.coefficient):
+            return 0.0
+        return abs(self._mean(found) - self._mean(expected))
+
+    def _term_changes(self, expected: Term | None, found: Term, constant: float) -> list[_Change]:
+        """The changes of one term. Each takes its part of the `constant` if it was evidently made about a centre."""
+        source = self.inputs[found.marker]
+        if expected is None or not expected.coefficient:
+            if not found.coefficient:
+                return []
+            return [_Change(wording.added(source), found, self._centring(None, found, constant, about_mean=True))]
+        if not found.coefficient:
+            nothing = replace(expected, coefficient=0.0)
+            shift = self._centring(expected, nothing, constant, about_mean=True)
+            is_fixed = shift != 0 and self.knowledge.is_published and not expected.centre
+            return [_Change(wording.held_fixed(source) if is_fixed else wording.dropped(source), nothing, shift)]
+
+        changes = []
+        term = expected
+        for cause, changed in self._steps_of_term(expected, found, self.accounts[found.marker]):
+            is_unit = cause.id in ("marker-wrong-unit", "crp-unit")
+            shift = 0.0 if is_unit else self._centring(term, changed, constant, not self.knowledge.is_published)
+            changes.append(_Change(cause, changed, shift))
+            constant -= shift
+            term = changed
+        return changes
+
+    def _centring(self, old: Term | None, new: Term, constant: float, about_mean: bool) -> float:
+        """The part of the constant that goes with a change of term: none, or what keeps a typical score in place."""
+        shifts = [0.0]
+        if old is not None and old.centre:
+            shifts.append((old.coefficient - new.coefficient) * old.centre)
+        if about_mean:
+            shifts.append(self._mean(old) - self._mean(new))
+        return min(shifts, key=lambda shift: abs(constant - shift))
+
+    def _steps_of_term(self, expected: Term, found: Term, account: Account) -> list[tuple[Cause, Term]]:
+        source = self.inputs[found.marker]
+        steps = []
+        term = expected
+        for names, cause_of in wording.PARTS_OF_A_SHAPE:
+            changed = replace(term, **{name: getattr(found, name) for name in names})
+            if changed != term:
+                steps.append((cause_of(source, found, expected), changed))
+                term = changed
+        for known in account.factors:
+            assert known.cause is not None
+            term = replace(term, coefficient=term.coefficient * known.value)
+            steps.append((known.cause, term))
+        if account.is_whole:
+            return steps
+        cause = self._other_coefficient(found, term)
+        term = replace(term, coefficient=found.coefficient)
+        if found.transform != expected.transform and not account.factors:
+            # Under another transform a coefficient means something else, so the two are one cause.
+            transform, _ = steps.pop()
+            printed = figure(self.knowledge.printed(found.coefficient, self.scale.value))
+            cause = replace(transform, text=f"{transform.text} Its coefficient is {printed}.")
+        return [*steps, (cause, term)]
+
+    def _other_coefficient(self, found: Term, so_far: Term) -> Cause:
+        header = self.inputs[found.marker].header
+        expected = self.expected.by_marker[found.marker].coefficient
+        ratio = found.coefficient / so_far.coefficient
+        right = self.knowledge.printed(expected, scale=1)
+        theirs, ours = told_apart(right * ratio, right)
+        whose = f"{ours} is published" if self.knowledge.is_published else f"the reference has {ours}"
+        text = f"{header}'s coefficient is {theirs} where {whose}."
+        is_rounding = self.knowledge.is_published and abs(ratio - 1) < NEARLY
+        if is_rounding and found.marker != AGE:
+            text = f"{text[:-1]}, as from a rounded constant or conversion factor."
+        return Cause("other-coefficient", text, f"Change it to {figure(right, 7)}.", header, right * ratio, is_rounding)
+
+    # The constant
+
+    def _units_in_logarithms(self) -> dict[Known, float]:
+        """The shift that each wrong unit inside a logarithm gives, with the unit's factor."""
+        shifts = {}
+        for term in self.estimate.formula.terms:
+            source = self.inputs[term.marker]
+            if term.transform == "log" and source.marker and term.coefficient:
+                for factor in source.other_units:
+                    shifts[Known(term.coefficient * np.log(factor), wording.wrong_unit(source, factor))] = factor
+        return shifts
+
+    def _constant_changes(self, constant: float) -> list[_Change]:
+        margin = self.estimate.margins[INTERCEPT] + NEGLIGIBLE
+        units = list(self._units_in_logarithms())
+        near = [unit for unit in units if abs(constant - unit.value) <= margin + SLIGHT_SHIFT < abs(unit.value)]
+        changes = [_Change(unit.cause, None, unit.value) for unit in near[:1] if unit.cause]
+        constant -= sum(change.shift for change in changes)
+        if abs(constant) <= margin:
+            return changes
+        named = self._known_constants(constant, margin)
+        if named:
+            return changes + named
+        is_rounding = self.knowledge.is_published and abs(constant) < SLIGHT_SHIFT
+        direction = "higher" if constant > 0 else "lower"
+        text = f"A constant makes every score {figure(abs(constant))} {direction}."
+        remedy = EVERY_DIGIT if is_rounding else "Check the intercept and the other additive constants."
+        return [*changes, _Change(Cause("other-constant", text, remedy, None, constant, is_rounding), None, constant)]
+
+    def _known_constants(self, constant: float, margin: float) -> list[_Change]:
+        """The known constants that add up to this one, with the fewest causes that are not named already."""
+        named = {self.knowledge.as_printed} if self.are_as_printed else set()
+        fitting = []
+        for shifts in product(*([NO_SHIFT, *choices] for choices in self.knowledge.constants(self.scale.value))):
+            miss = abs(constant - sum(known.value for known in shifts))
+            further = {known.cause for known in shifts if known.cause} - named
+            if miss <= margin and (margin < SURE_INTERCEPT or not further):
+                fitting.append((len(further), miss, shifts))
+        if not fitting:
+            return []
+        *_, shifts = min(fitting, key=lambda one: one[:2])
+        return [_Change(known.cause, None, known.value) for known in shifts if known.cause]
+
+    def _allow_for_units_in_logarithms(self, changes: dict[str, list[_Change]], shifts: list[_Change]) -> None:
+        """ln(1 + 10 x) is ln(x + 0.1) and a constant. Once the constant has shown the unit, the shift has its name."""
+        for known, factor in self._units_in_logarithms().items():
+            if known.cause not in [shift.cause for shift in shifts]:
+                continue
+            for marker, of_marker in changes.items():
+                source = self.inputs[marker]
+                for position, change in enumerate(of_marker):
+                    if known.cause and source.header == known.cause.marker and change.cause.id == "log-offset":
+                        assert change.term is not None
+                        cause = wording.other_transform(source, change.term, self.expected.by_marker[marker], factor)
+                        of_marker[position] = change._replace(cause=cause)

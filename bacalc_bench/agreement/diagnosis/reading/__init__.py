@@ -1,0 +1,1 @@
+"""Reading back the formula that a column computes, from the people who have every marker."""
