@@ -84,7 +84,10 @@ def assert_matches_bioage(
     )
     result = verify(data, scores, reference, train, tolerance, sex, id)
     if not result.passed:
-        raise AssertionError("\n".join([*result.summary(), "", result.worst.head(5).to_string(index=False)]))
+        tables = [result.formula.table()] if result.formula else []
+        tables.append(result.worst.head(5))
+        shown = [table.to_string(index=False, na_rep="") for table in tables]
+        raise AssertionError("\n\n".join(["\n".join(result.summary()), *shown]))
     return result
 
 

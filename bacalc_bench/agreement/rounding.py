@@ -52,7 +52,7 @@ def _to_decimals(values: Floats) -> _Rounding | None:
     for decimals in range(MOST_DECIMALS + 1):
         step = np.broadcast_to(10.0**-decimals, len(values))
         if _on_grid(values, step):
-            return _Rounding(step / 2, f"{decimals} decimals")
+            return _Rounding(step / 2, "1 decimal" if decimals == 1 else f"{decimals} decimals")
     return None
 
 

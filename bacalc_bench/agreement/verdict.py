@@ -6,7 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from bacalc_bench.agreement.diagnosis.results import Cause, Diagnosis
+from bacalc_bench.agreement.diagnosis.cause import Cause
+from bacalc_bench.agreement.diagnosis.recovered import RecoveredFormula
+from bacalc_bench.agreement.diagnosis.results import Diagnosis
 from bacalc_bench.agreement.differences import gaps_between
 from bacalc_bench.support.arrays import Floats
 
@@ -21,8 +23,18 @@ class Verification:
         Whether every row is within the tolerance.
     causes : list of Cause
         Why it failed, largest first.
+    explained : float
+        The share of the mean absolute difference that the causes account for.
+    formula : RecoveredFormula or None
+        What the column computes, if that can be read back. Its `table()` sets each term beside the reference's.
     against : str
         The method's name.
+    markers : list of str
+        Its markers.
+    method : str or None
+        The same name, if no method was given and this one was found.
+    finding : str
+        In that case, a sentence on what was found.
     tolerance : float
         The largest difference that passes, in `unit`.
     unit : str
@@ -54,6 +66,7 @@ class Verification:
     """
 
     against: str
+    markers: list[str]
     unit: str
     tolerance: float
     rounding: str
@@ -66,6 +79,8 @@ class Verification:
     notes: list[str]
     scope: str
     changes: list[pd.DataFrame]
+    method: str | None = None
+    finding: str = ""
 
     @property
     def passed(self) -> bool:
@@ -74,6 +89,14 @@ class Verification:
     @property
     def causes(self) -> list[Cause]:
         return self.diagnosis.causes
+
+    @property
+    def explained(self) -> float:
+        return self.diagnosis.explained
+
+    @property
+    def formula(self) -> RecoveredFormula | None:
+        return self.diagnosis.formula
 
     @property
     def one_sided(self) -> int:
@@ -93,6 +116,10 @@ class Verification:
         >>> verify(load_cohort("demo"), "true_age", "kdm", markers=["sbp", "bun", "hba1c"]).summary()[0][:33]
         'FAIL: the column differs from kdm'
         """
+        verdict, *details = self._verdict_and_details()
+        return [verdict, self.finding, *details] if self.finding else [verdict, *details]
+
+    def _verdict_and_details(self) -> list[str]:
         gaps = gaps_between(self.given, self.expected)
         rows = len(self.given)
         allowed = f"its rounding to {self.rounding}" if self.rounding else f"{self.tolerance:g} {self.unit}"
@@ -114,7 +141,8 @@ class Verification:
                 f"The mean absolute difference is {gaps.mean():.4g} {self.unit}, and the largest {gaps.max():.4g}."
             )
         if self.one_sided:
-            lines.append(f"{self.one_sided:,} rows have a score on one side only.")
+            who = "1 row has" if self.one_sided == 1 else f"{self.one_sided:,} rows have"
+            lines.append(f"{who} a score on one side only.")
         return lines + self.diagnosis.sentences(self.unit)
 
     def to_dict(self) -> dict[str, Any]:
@@ -137,6 +165,8 @@ class Verification:
             "version": 1,
             "passed": self.passed,
             "against": self.against,
+            "method": self.method,
+            "markers": self.markers,
             "reference": self.reference,
             "tolerance": self.tolerance,
             "rounding": self.rounding,
@@ -146,6 +176,9 @@ class Verification:
             "mae": gaps.mean() if len(gaps) else None,
             "largest_difference": gaps.max() if len(gaps) else None,
             "causes": [asdict(cause) for cause in self.causes],
+            "explained": self.explained,
+            "formula": self.formula.to_dict() if self.formula else None,
+            "rest": self.diagnosis.rest,
             "remainder": self.diagnosis.remainder,
             "dependence": self.diagnosis.dependence,
             "worst_rows": self.worst,

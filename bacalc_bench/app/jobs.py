@@ -13,9 +13,9 @@ from bacalc_bench.report.page import Content, Exports
 from bacalc_bench.study.opening import open_study
 from bacalc_bench.study.results import study_document
 from bacalc_bench.study.running import run_study
-from bacalc_bench.study.scoring import verify_study
 from bacalc_bench.study.study import Study
 from bacalc_bench.study.study_file import shareable
+from bacalc_bench.study.verifying import verify_study
 
 
 class Progress(NamedTuple):

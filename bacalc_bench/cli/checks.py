@@ -33,7 +33,12 @@ def verify(
     keys: Keys,
     data: Data,
     column: Annotated[str, Option(metavar="COL", help="The column of your scores.")],
-    against: Annotated[str, Option(metavar="NAME", help="The method that they should match.")],
+    against: Annotated[
+        str | None, Option(metavar="NAME", help="The method that they should match. Default: the one they come from.")
+    ] = None,
+    model: Annotated[
+        Path | None, Option(metavar="FILE", help="A saved model, a BioAge fit, or a paper's parameters, to match.")
+    ] = None,
     tolerance: Annotated[
         float | None,
         Option(metavar="YEARS", help="Default: 1e-6, 0.02 for a trained PhenoAge, or the column's rounding."),
@@ -44,15 +49,23 @@ def verify(
 ) -> None:
     """Check a column of scores against a method, and explain a failure. Exits with 1 if it fails."""
     from bacalc_bench.study.opening import open_study
-    from bacalc_bench.study.scoring import verify_study
+    from bacalc_bench.study.scoring import load_model_for
     from bacalc_bench.study.study import make_study
+    from bacalc_bench.study.verifying import identify_in_study, verify_study, verify_study_with
     from bacalc_bench.support.files import to_json
 
-    study = make_study({"data": data, "methods": [against], **keys})
+    if against:
+        keys = {"methods": [against], **keys}
+    study = make_study({"data": data, **keys})
     destination = _checked_destination(study, "verify", out, force)
-    opened = open_study(study)
+    opened = open_study(study, needs_markers=bool(against) and model is None)
     tell(*opened.notes)
-    result = verify_study(opened, column, tolerance)
+    if model:
+        result = verify_study_with(load_model_for(study, model), opened, column, tolerance)
+    elif against:
+        result = verify_study(opened, column, tolerance)
+    else:
+        result = identify_in_study(opened, column, tolerance)
     tell(*result.notes)
     if destination:
         from bacalc_bench.analyses.verification.wording import verification_document
@@ -66,6 +79,9 @@ def verify(
         show_json(to_json(result.to_dict()))
     else:
         show(*result.summary())
+        if result.formula and not (result.passed and result.method is None):
+            show("", "The column's formula, in years for each unit:")
+            show_table(result.formula.as_text())
     raise Exit(0 if result.passed else 1)
 
 

@@ -294,6 +294,8 @@ class KDM(Method):
         if self.s2_ba is not None:
             return self.s2_ba
         if self.s2_ba_on_new_data == "batch":
+            if np.isnan(fit.correction):
+                raise InputError("S²_BA cannot be estimated anew from k, q and s alone.")
             ba_e = _marker_sums(fit, sample).numerator / fit.w.sum()
             return self._variance_about_age(fit, sample, ba_e) - fit.correction
         return fit.s2_ba

@@ -1,5 +1,6 @@
 """Opening a fitted model: our own file, or a `fit` that BioAge saved from R."""
 
+import tomllib
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +11,7 @@ from bacalc_bench.data.io.typed_formats import read_r_object
 from bacalc_bench.data.sample import Sample
 from bacalc_bench.methods.bioage.methods import CallsBioAge
 from bacalc_bench.methods.bioage.saved_fits import convert_fit
+from bacalc_bench.methods.kdm_file import kdm_from_parameters
 from bacalc_bench.methods.method import Method
 from bacalc_bench.methods.model_checks import check_against_method
 from bacalc_bench.methods.model_file import ModelFile, read_content, refuse_if_edited, restore_fit
@@ -24,8 +26,8 @@ def load_model(path: str | Path) -> Method:
     Parameters
     ----------
     path : path
-        A file from `Method.save`, or an .rds file with a KDM or PhenoAge `fit` of BioAge's. A model of your own
-        class opens once that class is registered.
+        A file from `Method.save`, an .rds file with a KDM or PhenoAge `fit` of BioAge's, or a TOML file with a
+        paper's parameters. A model of your own class opens once that class is registered.
 
     Returns
     -------
@@ -45,7 +47,7 @@ def load_model(path: str | Path) -> Method:
     if not path.is_file():
         raise InputError(f"{path} does not exist.")
     try:
-        model = _from_bioage(path) if path.suffix.lower() == ".rds" else _from_own_file(path)
+        model = {".rds": _from_bioage, ".toml": _from_parameters}.get(path.suffix.lower(), _from_own_file)(path)
         _try_out(model)
     except BacalcError:
         raise
@@ -78,6 +80,10 @@ def _from_own_file(path: Path) -> Method:
     model.scales_ = saved.scales
     model.notes_ = saved.notes
     return model
+
+
+def _from_parameters(path: Path) -> Method:
+    return kdm_from_parameters(tomllib.loads(path.read_text("utf-8-sig")), path.name)
 
 
 def _from_bioage(path: Path) -> Method:

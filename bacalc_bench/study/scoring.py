@@ -1,10 +1,9 @@
-"""The jobs that need no report: scoring a study's data, and verifying one of its columns."""
+"""Scoring a study's data, which needs no report."""
 
 from pathlib import Path
 
 import numpy as np
 
-from bacalc_bench.agreement.verdict import Verification
 from bacalc_bench.data.changes import describe_changes
 from bacalc_bench.data.cohort import Cohort
 from bacalc_bench.data.folds import Folds
@@ -88,21 +87,3 @@ def scoring_notes(cohort: Cohort, scores: Scores) -> list[str]:
     for note in note_counts(scores).itertuples():
         notes.append(f"{note.method}: {note.n:,} of {len(cohort.everyone):,} rows, {note.reason}.")
     return list(dict.fromkeys(notes))
-
-
-def verify_study(opened: OpenStudy, column: str, tolerance: float | None = None) -> Verification:
-    """Hold a column to the study's only method."""
-    # Imported here so that `score` does not load the diagnosis.
-    from bacalc_bench.agreement.verification import verify_scores
-
-    study = opened.study
-    cohort = opened.cohort_to_score()
-    (setup,) = set_up_methods(study, alone=True)
-    people = cohort.people
-    train = setup.training_people(cohort)
-    if cohort.later.any():
-        people = cohort.everyone.take(cohort.included | cohort.later)
-        train = cohort.people if train is None else train
-    given = people.variable(column).numbers
-    with bioage_mode(study.bioage):
-        return verify_scores(people, given, setup.model, train, tolerance, study.sex, study.id)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from bacalc_bench.agreement.diagnosis.case import Case, Explanation
+from bacalc_bench.agreement.diagnosis.cause import Cause
 from bacalc_bench.agreement.diagnosis.conventions import Recipe
 from bacalc_bench.agreement.diagnosis.known_options import ROUTE
 from bacalc_bench.agreement.diagnosis.naming.coefficients import Coefficients
@@ -24,7 +25,6 @@ from bacalc_bench.agreement.diagnosis.parts import (
 from bacalc_bench.agreement.diagnosis.reading.outer import Limits
 from bacalc_bench.agreement.diagnosis.reading.reader import Reading
 from bacalc_bench.agreement.diagnosis.recovered import RecoveredFormula, SideBySide
-from bacalc_bench.agreement.diagnosis.results import Cause
 from bacalc_bench.agreement.differences import differs
 from bacalc_bench.methods.formula import AGE, Formula
 from bacalc_bench.methods.kdm import KDMFit

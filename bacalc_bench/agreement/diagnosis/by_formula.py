@@ -6,9 +6,10 @@ from bacalc_bench.agreement.diagnosis.accounting import account_for
 from bacalc_bench.agreement.diagnosis.case import Case, Explanation
 from bacalc_bench.agreement.diagnosis.conventions import Convention
 from bacalc_bench.agreement.diagnosis.gaps import likely_slow_imputer, unexplained_gaps, with_fixed_values
+from bacalc_bench.agreement.diagnosis.naming.coefficients import Coefficients
 from bacalc_bench.agreement.diagnosis.parts import Part, parts_of
 from bacalc_bench.agreement.diagnosis.reading.least_squares import Rows
-from bacalc_bench.agreement.diagnosis.reading.reader import Reading, Surroundings, read_formula
+from bacalc_bench.agreement.diagnosis.reading.reader import Reading, read_formula
 from bacalc_bench.agreement.diagnosis.refitting import Refitting
 from bacalc_bench.agreement.diagnosis.variants import AS_IT_IS
 from bacalc_bench.agreement.differences import differs, gaps_between
@@ -18,6 +19,8 @@ from bacalc_bench.methods.formula import AGE, Formula, Term
 
 # A formula that is not exact is believed only if it accounts for this share of the difference.
 ENOUGH_EXPLAINED = 0.5
+# It follows a column closely if it leaves less than this share of what age alone does.
+CLOSE = 0.25
 
 
 def read_column(case: Case) -> Reading | None:
@@ -29,28 +32,29 @@ def read_column(case: Case) -> Reading | None:
     else:
         expected = Formula(0.0, (Term(AGE, 0.0), Term(case.model.name, 1.0)))
         columns = {AGE: np.nan_to_num(case.variants.sample.age), case.model.name: case.reference.values}
-    surroundings = Surroundings(
-        unit_sizes=inputs.unit_sizes,
-        curves=case.knowledge.curves,
-        other_markers=lambda: inputs.other_markers if case.formulas else {},
-        groupings=inputs.groupings,
-        grouping=inputs.grouping,
-    )
+    surroundings = inputs.surroundings(case.knowledge.curves, with_other_markers=bool(case.formulas))
     column = case.target.column
     allowed = case.target.rounding_errors + EXACT + case.knowledge.lost_digits(column)
     return read_formula(Rows(column, allowed, columns), expected, surroundings)
 
 
 def is_credible(case: Case, reading: Reading) -> bool:
-    """A regression finds some formula in any noise. One counts if it is exact, or has markers and explains much."""
+    """A regression finds some formula in any noise, and a shift alone explains much of any column on another scale.
+
+    So a formula that is not exact must also follow the column closely, or else be mostly the reference's.
+    """
     if reading.is_exact:
         return True
-    has_markers = all(
-        any(term.marker != AGE and not estimate.is_zero(term.marker) for term in estimate.formula.terms)
-        for estimate in reading.estimates.values()
-    )
     gaps = gaps_between(case.target.column[reading.matched], case.reference.values[reading.matched])
-    return has_markers and len(gaps) > 0 and reading.error < (1 - ENOUGH_EXPLAINED) * float(gaps.mean())
+    if not len(gaps) or reading.error > (1 - ENOUGH_EXPLAINED) * gaps.mean():
+        return False
+    for estimate in reading.estimates.values():
+        coefficients = Coefficients(estimate, reading.idea.expected, case.inputs, case.knowledge)
+        markers = [name for name in coefficients.expected if name != AGE]
+        confirmed = [name for name in markers if coefficients.fits(name, 1) and not coefficients.is_zero(name)]
+        if estimate.share_left > CLOSE and 2 * len(confirmed) < len(markers):
+            return False
+    return True
 
 
 def explain_reading(case: Case, reading: Reading) -> Explanation:

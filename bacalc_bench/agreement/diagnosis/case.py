@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from bacalc_bench.agreement.diagnosis.cause import Cause
 from bacalc_bench.agreement.diagnosis.conventions import (
     OUT_OF_ORDER,
     Convention,
@@ -13,11 +14,10 @@ from bacalc_bench.agreement.diagnosis.conventions import (
     data_conventions,
     method_conventions,
 )
-from bacalc_bench.agreement.diagnosis.inputs import Inputs
+from bacalc_bench.agreement.diagnosis.inputs import Input, Inputs
 from bacalc_bench.agreement.diagnosis.naming.knowledge import Knowledge
 from bacalc_bench.agreement.diagnosis.naming.levine import LevineKnowledge
 from bacalc_bench.agreement.diagnosis.recovered import RecoveredFormula
-from bacalc_bench.agreement.diagnosis.results import Cause
 from bacalc_bench.agreement.diagnosis.search import Search, as_alternative
 from bacalc_bench.agreement.diagnosis.target import Target
 from bacalc_bench.agreement.diagnosis.variants import Variants
@@ -66,7 +66,10 @@ class Case:
 
     @cached_property
     def inputs(self) -> Inputs:
-        return Inputs(self.variants.data, self.variants.sample, self.reference.model.scales_.units, self.sex)
+        sample = self.variants.sample
+        units = self.reference.model.scales_.units
+        markers = [Input.of(name, sample.headers.get(name, name), units.get(name)) for name in sample.names]
+        return Inputs(self.variants.data, markers, self.sex)
 
     @cached_property
     def formulas(self) -> dict[str, Formula]:

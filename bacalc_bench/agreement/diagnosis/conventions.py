@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from bacalc_bench.agreement.diagnosis.cause import Cause
 from bacalc_bench.agreement.diagnosis.inputs import Input
 from bacalc_bench.agreement.diagnosis.known_options import OPTIONS, OTHER_OUTPUTS, Stage
 from bacalc_bench.agreement.diagnosis.known_tools import LEVINE_CONSTANTS, OTHER_IMPUTERS
 from bacalc_bench.agreement.diagnosis.naming import wording
-from bacalc_bench.agreement.diagnosis.results import Cause
 from bacalc_bench.methods.formula import Term
 from bacalc_bench.methods.method import Method
 from bacalc_bench.methods.published.levine import LevinePhenoAge

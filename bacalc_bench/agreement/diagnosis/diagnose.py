@@ -1,16 +1,18 @@
 """Why a column differs from a method: the entry point of the diagnosis."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from bacalc_bench.agreement.diagnosis.by_formula import ENOUGH_EXPLAINED, explain_reading, is_credible, read_column
 from bacalc_bench.agreement.diagnosis.by_rows import explain_in_order, explain_out_of_order
 from bacalc_bench.agreement.diagnosis.case import Case, Explanation
+from bacalc_bench.agreement.diagnosis.cause import Cause
 from bacalc_bench.agreement.diagnosis.naming.wording import figure
 from bacalc_bench.agreement.diagnosis.reading.estimate import rows_needed
 from bacalc_bench.agreement.diagnosis.remainder import describe_rest
-from bacalc_bench.agreement.diagnosis.results import Cause, Diagnosis
+from bacalc_bench.agreement.diagnosis.results import Diagnosis
 from bacalc_bench.agreement.diagnosis.target import Target
 from bacalc_bench.agreement.diagnosis.variants import AS_IT_IS, Variants
 from bacalc_bench.agreement.differences import gaps_between
@@ -20,6 +22,7 @@ from bacalc_bench.support.arrays import Floats, correlation
 from bacalc_bench.support.progress import announce
 
 FEWEST_ROWS_FOR_A_CONSTANT = 3
+NEARLY_EVERYONE = 0.95
 # Under any convention, scores correlate with the reference's beyond the first number. Shuffled ones miss the second.
 RELATED = 0.1
 CLOSELY_RELATED = 0.5
@@ -81,7 +84,9 @@ def _explanations(case: Case) -> Iterator[Explanation | None]:
         scores_the_same_people = (np.isnan(case.target.column) == np.isnan(case.reference.values)).all()
         yield explain_in_order(case, only_scale=is_whole and bool(scores_the_same_people))
     if reading is not None and is_credible(case, reading):
-        yield explain_reading(case, reading)
+        explanation = explain_reading(case, reading)
+        constant = _constant(case, share=NEARLY_EVERYONE)
+        yield replace(explanation, causes=[*constant.causes, *explanation.causes]) if constant else explanation
     if relation < CLOSELY_RELATED:
         yield explain_out_of_order(case, with_a_fault=True)
     yield _constant(case, share=0.5)

@@ -5,12 +5,12 @@ from dataclasses import replace
 import numpy as np
 
 from bacalc_bench.agreement.diagnosis.case import Case, Explanation
+from bacalc_bench.agreement.diagnosis.cause import Cause
 from bacalc_bench.agreement.diagnosis.conventions import Convention, imputer_remedy
 from bacalc_bench.agreement.diagnosis.naming.wording import amount
 from bacalc_bench.agreement.diagnosis.parts import spread
 from bacalc_bench.agreement.diagnosis.reading.least_squares import Projection
 from bacalc_bench.agreement.diagnosis.reading.reader import Reading
-from bacalc_bench.agreement.diagnosis.results import Cause
 from bacalc_bench.agreement.differences import differs
 from bacalc_bench.data.impute.imputation import Imputation
 from bacalc_bench.methods.formula import AGE, Formula, Term

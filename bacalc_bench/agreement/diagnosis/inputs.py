@@ -1,12 +1,14 @@
 """Age and the markers as a formula takes them: as measured, before any logarithm, and under the user's own headers."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
+from bacalc_bench.agreement.diagnosis.reading.outer import Curve
+from bacalc_bench.agreement.diagnosis.reading.reader import Surroundings
 from bacalc_bench.agreement.diagnosis.reading.shapes import plain
 from bacalc_bench.data.catalogue import Marker, catalogue, parse_header, simplify
 from bacalc_bench.data.dataset import Dataset
@@ -87,12 +89,10 @@ def _ratios(unit_sizes: list[float]) -> list[float]:
 class Inputs:
     """The inputs of a method on some people, and the further columns that another implementation might use."""
 
-    def __init__(self, people: Dataset, sample: Sample, units: Mapping[str, str | None], sex: str | None) -> None:
+    def __init__(self, people: Dataset, markers: Iterable[Input], sex: str | None) -> None:
         self.people = people
         self.sex = people.variable(sex).header if sex else None
-        self.panel = {AGE: Input(AGE, AGE, "years")}
-        for name in sample.names:
-            self.panel[name] = Input.of(name, sample.headers.get(name, name), units.get(name))
+        self.panel = {AGE: Input(AGE, AGE, "years"), **{source.name: source for source in markers}}
 
     def __getitem__(self, name: str) -> Input:
         return self.panel[name] if name in self.panel else Input.of(name, name, self.people.unit_of(name))
@@ -113,21 +113,28 @@ class Inputs:
             return source.header, Term(term.marker, term.coefficient)
         return f"expm1({source.header})", term
 
-    @property
-    def unit_sizes(self) -> dict[str, list[float]]:
+    def surroundings(self, curves: Sequence[Curve] = (), with_other_markers: bool = True) -> Surroundings:
+        return Surroundings(
+            unit_sizes=self._unit_sizes(),
+            curves=curves,
+            other_markers=self._other_markers if with_other_markers else dict,
+            groupings=self._groupings,
+            grouping=self._grouping,
+        )
+
+    def _unit_sizes(self) -> dict[str, list[float]]:
         return {
             name: [1.0, *(1 / factor for factor, unit in source.other_units.items() if unit and source.marker)]
             for name, source in self.panel.items()
         }
 
-    @cached_property
-    def other_markers(self) -> dict[str, Floats]:
+    def _other_markers(self) -> dict[str, Floats]:
         """The columns that the catalogue knows and the panel lacks, by header."""
         in_panel = [source.marker for source in self.panel.values()]
         others = [name for name in catalogued_headers(self.people.headers) if parse_header(name).marker not in in_panel]
         return numeric_columns(self.people, others)
 
-    def groupings(self, rows: Integers) -> dict[str, Integers]:
+    def _groupings(self, rows: Integers) -> dict[str, Integers]:
         """Each of these rows' class, for every column that parts them into a few. Sex comes first."""
         table = self.people.frame.iloc[rows]
         headers = self.people.headers
@@ -141,7 +148,7 @@ class Inputs:
                     groupings[header] = codes
         return groupings
 
-    def grouping(self, header: str) -> Groups:
+    def _grouping(self, header: str) -> Groups:
         variable = self.people.variable(header)
         return variable.sexes if header == self.sex else Groups.of(variable.cells)
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bacalc_bench.agreement.diagnosis.results import Cause
+from bacalc_bench.agreement.diagnosis.cause import Cause
 
 EVERY_DIGIT = "Use every published digit."
 

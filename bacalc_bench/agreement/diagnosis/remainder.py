@@ -38,7 +38,7 @@ def describe_rest(case: Case, explanation: Explanation) -> tuple[list[str], pd.D
         size = f"{gaps_between(column[left], scores[left]).mean():.2g} {unit} on average"
         still = "still " if explanation.causes else ""
         if 2 * left.sum() < both.sum():
-            sentences.append(f"The values {still}differ in {_rows(left)}, by {size}.{_which(case, left, both)}")
+            sentences.append(f"The values {still}differ in {_rows(left)}, by {size}.{_which(case, scores, left, both)}")
         else:
             rows = spread(np.flatnonzero(both), MOST_ROWS)
             dependence = _dependence(column[rows] - scores[rows], _variables(case, rows, bool(explanation.causes)))
@@ -50,7 +50,7 @@ def describe_rest(case: Case, explanation: Explanation) -> tuple[list[str], pd.D
     }
     for sentence, rows_concerned in one_sided.items():
         if rows_concerned.any():
-            sentences.append(sentence.format(_rows(rows_concerned)) + _which(case, rows_concerned, both))
+            sentences.append(sentence.format(_rows(rows_concerned)) + _which(case, scores, rows_concerned, both))
     return sentences, dependence
 
 
@@ -58,7 +58,7 @@ def _rows(rows: Mask) -> str:
     return "1 row" if rows.sum() == 1 else f"{rows.sum():,} rows"
 
 
-def _which(case: Case, rows: Mask, compared: Mask) -> str:
+def _which(case: Case, scores: Floats, rows: Mask, compared: Mask) -> str:
     """A sentence on what sets the rows apart from the others that were compared, if something plain does."""
     sample = case.variants.sample
     others = compared & ~rows
@@ -68,10 +68,10 @@ def _which(case: Case, rows: Mask, compared: Mask) -> str:
         return " All of them lack a marker."
     rules = []
     covered = np.zeros(len(rows), bool)
-    for name, values in case.inputs.columns(sample).items():
+    variables = {case.inputs[name].header: values for name, values in case.inputs.columns(sample).items()}
+    for header, values in (variables | {"a score": scores}).items():
         below = rows & (values < np.fmin.reduce(values[others]))
         above = rows & (values > np.fmax.reduce(values[others]))
-        header = case.inputs[name].header
         if (below & ~covered).sum() >= FEWEST_AT_AN_END:
             rules.append(f"{header} of {figure(values[below].max())} or less")
             covered |= below

@@ -4,56 +4,14 @@ from dataclasses import dataclass, field, replace
 
 import pandas as pd
 
+from bacalc_bench.agreement.diagnosis.cause import Cause
 from bacalc_bench.agreement.diagnosis.recovered import RecoveredFormula
 
 # A cause is a trifle if it is worth less than this share of the largest one.
 TRIFLE = 0.01
 MOST_CAUSES_SPELT_OUT = 6
-
-
-@dataclass(frozen=True)
-class Cause:
-    """One reason why a column differs from a method.
-
-    Attributes
-    ----------
-    id : str
-        The name of the cause, such as ``"signed-r-char"``. It is stable across releases.
-    text : str
-        The cause in a sentence.
-    remedy : str
-        What to change, for the column to match.
-    marker : str or None
-        The column of the marker concerned, or "age", if the cause concerns only one.
-    value : float or None
-        The number that was fitted to reproduce the column, if there is one.
-    is_rounding : bool
-        Whether it is no more than a rounded constant or value.
-    years : float
-        The mean absolute change that the cause makes to the scores, in their unit.
-    rows : int
-        The number of people whose score it changes.
-    instead_of : str or None
-        The id of another cause from which these data cannot tell this one apart.
-    """
-
-    id: str
-    text: str
-    remedy: str
-    marker: str | None = None
-    value: float | None = None
-    is_rounding: bool = False
-    years: float = 0.0
-    rows: int = 0
-    instead_of: str | None = None
-
-    def sentence(self, unit: str) -> str:
-        """Name the cause, and say how much it matters and what to change."""
-        if self.instead_of:
-            return f"Or, equally ({self.id}): {self.text}"
-        scores = "1 score" if self.rows == 1 else f"{self.rows:,} scores"
-        effect = f"It changes {scores} and accounts for {self.years:.3g} {unit} on average."
-        return f"Cause ({self.id}): {self.text} {effect} {self.remedy}"
+# These are told first, whatever their size, since the other causes make sense only under them.
+OUTERMOST = ("constant-column", "rising-curve")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -105,26 +63,31 @@ class Diagnosis:
 
     def _cause_sentences(self, unit: str) -> list[str]:
         causes = [cause for cause in self.causes if not cause.instead_of]
-        if all(cause.is_rounding for cause in causes) and causes[0].id != "rounding" and not self.rest:
+        if all(cause.is_rounding for cause in causes) and not self.rest and {"rounding"} != {one.id for one in causes}:
             listed = " ".join(cause.text for cause in causes)
             return [f"The only cause is the rounding of constants. {listed} Use every published digit to remove it."]
-        if len(causes) > 1 and any(cause.id == "rising-curve" for cause in causes):
-            (curve,) = [cause for cause in causes if cause.id == "rising-curve"]
-            under = replace(self, causes=[cause for cause in self.causes if cause is not curve])
-            return [curve.sentence(unit), "Under that curve:", *under._cause_sentences(unit)]
-        # A cause that decides who gets a score at all has no size in years.
+        for outer in causes:
+            if outer.id in OUTERMOST and len(causes) > 1:
+                under = replace(self, causes=[cause for cause in self.causes if cause is not outer])
+                return [outer.sentence(unit), "What lies under it:", *under._cause_sentences(unit)]
+        # A cause that decides who gets a score at all has no size in years, and is no trifle.
         trifles = [
             cause
             for number, cause in enumerate(causes)
             if cause.years and (cause.years < TRIFLE * causes[0].years or number >= MOST_CAUSES_SPELT_OUT)
         ]
         if len(trifles) < 2:
-            trifles = []
+            return [cause.sentence(unit) for cause in self.causes]
         folded = {cause.id for cause in trifles}
-        sentences = [
-            cause.sentence(unit) for cause in self.causes if cause not in trifles and cause.instead_of not in folded
-        ]
-        if trifles:
-            names = ", ".join(f"{cause.id} ({cause.marker})" if cause.marker else cause.id for cause in trifles)
-            sentences.append(f"Smaller causes, of at most {trifles[0].years:.2g} {unit} each: {names}.")
-        return sentences
+        spelt_out = [cause for cause in self.causes if cause not in trifles and cause.instead_of not in folded]
+        return [*(cause.sentence(unit) for cause in spelt_out), _one_line(trifles, unit)]
+
+
+def _one_line(trifles: list[Cause], unit: str) -> str:
+    markers: dict[str, list[str]] = {}
+    for cause in trifles:
+        of_id = markers.setdefault(cause.id, [])
+        if cause.marker:
+            of_id.append(f"{cause.marker} × {cause.value:.3g}" if cause.id == "other-weight" else cause.marker)
+    names = [f"{id} ({', '.join(dict.fromkeys(of_id))})" if of_id else id for id, of_id in markers.items()]
+    return f"Smaller causes, of at most {trifles[0].years:.2g} {unit} each: {'; '.join(names)}."

@@ -11,8 +11,8 @@ from itertools import product
 
 import numpy as np
 
+from bacalc_bench.agreement.diagnosis.cause import Cause
 from bacalc_bench.agreement.diagnosis.conventions import Convention, Recipe
-from bacalc_bench.agreement.diagnosis.results import Cause
 from bacalc_bench.agreement.diagnosis.target import Closeness
 
 Judge = Callable[[Recipe], Closeness]

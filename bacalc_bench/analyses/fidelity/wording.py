@@ -5,14 +5,19 @@ from dataclasses import asdict
 import numpy as np
 import pandas as pd
 
+from bacalc_bench.agreement.diagnosis.recovered import RecoveredFormula
 from bacalc_bench.analyses.fidelity.computation import Comparison, FidelityResult
+from bacalc_bench.methods.entries import BUILT_IN
 from bacalc_bench.report.formats import Column
 from bacalc_bench.report.section import Section, Table, Verdict
 from bacalc_bench.scoring.scores import Score
 
 QUESTION = "What matches BioAge, and what differs"
 RANK = 10
-CAUSE_COLUMNS = {"text": Column("Cause"), "rows": Column("People changed")}
+CAUSE_COLUMNS = {"text": Column("Cause"), "remedy": Column("What to change"), "rows": Column("People changed")}
+# A cause's sentence says these already.
+CAUSE_DETAILS = ["marker", "value", "is_rounding"]
+FORMULA_COLUMNS = {"coefficient": Column("Coefficient", "precise"), "expected": Column("The reference's", "precise")}
 DEPENDENCE_COLUMNS = {"slope_per_sd": Column("Slope per SD"), "explained": Column("Variance explained", 3)}
 
 
@@ -30,20 +35,32 @@ def section(result: FidelityResult) -> Section:
             "diagnosis",
             pd.DataFrame([row for one in result.comparisons for row in _causes(one)]),
             "Why they differ",
-            "Together the causes reproduce the variant from its reference, to within the remainder. Years are the "
-            "mean absolute change that each cause makes.",
+            "The causes reproduce the variant from its reference, to within the remainder. Years are the mean "
+            "absolute change that each cause makes.",
             columns=CAUSE_COLUMNS,
-            hide=["value"],
+            hide=[*CAUSE_DETAILS, "remedy"],
         ),
     ]
     for number, one in enumerate(result.comparisons, start=1):
-        if one.diagnosis and not one.diagnosis.causes:
+        # Our own presets are what their names say, so only a user's formula needs showing.
+        if one.diagnosis and one.variant.setup.entry not in BUILT_IN:
+            tables.append(formula_table(f"formula_{number}", one.diagnosis.formula, whose=one.variant.name))
+        if one.diagnosis:
             dependence = one.diagnosis.dependence.assign(**_names(one))
             title = "What an unexplained difference goes with"
             tables.append(Table(f"remainder_{number}", dependence, title, columns=DEPENDENCE_COLUMNS))
     matching = [_matches(one) for one in result.comparisons if one.matches]
     differing = [_differs(one) for one in result.comparisons if not one.matches]
     return Section("Fidelity", tables, matching + differing, rank=RANK)
+
+
+def formula_table(name: str, formula: RecoveredFormula | None, whose: str = "the column") -> Table:
+    """It is empty where no formula could be read back."""
+    if formula is None:
+        return Table(name, pd.DataFrame())
+    note = " ".join(["Coefficients are in years for each unit.", *formula.around])
+    title = f"The formula of {whose}, beside the reference's"
+    return Table(name, formula.table(), title, note, columns=FORMULA_COLUMNS)
 
 
 def full_name(score: Score) -> str:

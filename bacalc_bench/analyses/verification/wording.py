@@ -7,6 +7,7 @@ from bacalc_bench.agreement.statistics import FEWEST_PAIRS
 from bacalc_bench.agreement.verdict import Verification
 from bacalc_bench.analyses.comparison.computation import TwoColumns
 from bacalc_bench.analyses.comparison.wording import agreement_section
+from bacalc_bench.analyses.fidelity.wording import CAUSE_COLUMNS, CAUSE_DETAILS, DEPENDENCE_COLUMNS, formula_table
 from bacalc_bench.report import provenance
 from bacalc_bench.report.changes import changes_section
 from bacalc_bench.report.document import Document
@@ -18,7 +19,7 @@ QUESTION = "Does it match?"
 
 def verification_document(result: Verification, column: str) -> Document:
     """The whole report of `verify`. `column` is the name of the user's scores."""
-    sections = [Section("Why it differs", _tables(result), _verdicts(result))]
+    sections = [Section("What it computes" if result.passed else "Why it differs", _tables(result), _verdicts(result))]
 
     scored_by_both = np.isfinite(result.given) & np.isfinite(result.expected)
     if np.count_nonzero(scored_by_both) >= FEWEST_PAIRS:
@@ -49,21 +50,23 @@ def _verdicts(result: Verification) -> list[Verdict]:
 
 
 def _tables(result: Verification) -> list[Table]:
-    """All three are empty, and so left out, where the column passes."""
+    """All but the formula are empty, and so left out, where the column passes."""
     return [
         Table(
             "causes",
             pd.DataFrame(result.causes),
             "The causes",
-            "Together they reproduce the column. Years are the mean absolute change that each makes.",
-            columns={"text": Column("Cause"), "rows": Column("People changed"), "value": Column(format="precise")},
+            "Years are the mean absolute change that each makes. Causes can pull in opposite directions.",
+            columns=CAUSE_COLUMNS,
+            hide=CAUSE_DETAILS,
         ),
+        formula_table("formula", result.formula),
         Table(
             "dependence",
             result.diagnosis.dependence,
             "What the unexplained difference goes with",
             "Slopes hold the other variables fixed.",
-            columns={"slope_per_sd": Column("Slope per SD"), "explained": Column("Variance explained", 3)},
+            columns=DEPENDENCE_COLUMNS,
         ),
         Table(
             "worst_rows",

@@ -4,8 +4,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from bacalc_bench.data.sample import EVERYONE, Sample
+from bacalc_bench.data.sample import EVERYONE
 from bacalc_bench.methods.kdm import KDMFit, characteristic_correlation
+from bacalc_bench.methods.kdm_file import scales_from_lines
 from bacalc_bench.methods.phenoage import RiskClock
 from bacalc_bench.methods.scales import TrainingScales
 
@@ -30,7 +31,7 @@ def convert_fit(content: dict[str, Any]) -> ConvertedFit:
     if "lm_age" in first:
         markers = [str(name) for name in first["lm_age"]["bm"]]
         kdm_fits = {group: _kdm_fit(one) for group, one in groups.items()}
-        return ConvertedFit("kdm-bioage", markers, by, kdm_fits, _scales_from_lines(markers, list(kdm_fits.values())))
+        return ConvertedFit("kdm-bioage", markers, by, kdm_fits, scales_from_lines(markers, list(kdm_fits.values())))
     markers = [str(name) for name in first["coef"].index if name not in ("shape", "rate", "age")]
     clocks = {group: _phenoage_fit(one, markers) for group, one in groups.items()}
     unknown = TrainingScales(dict.fromkeys(markers), np.full((len(markers), 2), np.nan), np.full(len(markers), np.nan))
@@ -70,13 +71,3 @@ def _phenoage_fit(fit: dict[str, Any], markers: list[str]) -> RiskClock:
         divisor=_number(fit["BA_d"]),
         offset=_number(fit["BA_i"]),
     )
-
-
-def _scales_from_lines(markers: list[str], fits: list[KDMFit]) -> TrainingScales:
-    """BioAge keeps no training ranges, but the lines tell roughly where adults lie, and so in which units."""
-    at_50 = np.array([fit.q + 50 * fit.k for fit in fits])
-    reach = 2 * np.array([fit.s + 30 * abs(fit.k) for fit in fits])
-    limits = np.column_stack([(at_50 - reach).min(axis=0), (at_50 + reach).max(axis=0)])
-    ages = np.full(len(fits), 50.0)
-    typical_people = Sample(tuple(markers), at_50, ages, dict.fromkeys(markers), limits, at_50.mean(axis=0))
-    return TrainingScales.of(typical_people)

@@ -6,18 +6,20 @@ from itertools import product
 
 import numpy as np
 
+from bacalc_bench.agreement.diagnosis.cause import Cause
 from bacalc_bench.agreement.diagnosis.inputs import Inputs
 from bacalc_bench.agreement.diagnosis.known_options import CRP
 from bacalc_bench.agreement.diagnosis.naming import wording
 from bacalc_bench.agreement.diagnosis.naming.knowledge import Knowledge, Known
 from bacalc_bench.agreement.diagnosis.reading.estimate import Estimate
-from bacalc_bench.agreement.diagnosis.results import Cause
 from bacalc_bench.methods.formula import Formula, Term
 
 # Rounded constants and conversions move a coefficient by less than the first share. A wrong unit is recognised
 # through a further fault of up to the second.
 NEARLY = 0.005
 NEARLY_ANOTHER_UNIT = 0.02
+# A coefficient must be known to within this share before its factor is taken for a unit's.
+SURE_ENOUGH_FOR_A_UNIT = 0.5
 # A factor that was fitted must account for this many more terms than none does.
 PRICE_OF_A_FITTED_SCALE = 1.6
 # A difference of this many years is one of arithmetic.
@@ -107,6 +109,8 @@ class Coefficients:
             usual = Known(self._printed_factor(marker), self.knowledge.as_printed)
         own = [usual, UNCHANGED, *self._known(marker)]
         units, conversions = self._factors_on_values(marker)
+        if self.margins[marker] > SURE_ENOUGH_FOR_A_UNIT * abs(self.found[marker].coefficient):
+            units = []
         fitting = []
         for first, second in product(own, [UNCHANGED, *units, *conversions]):
             if self.fits(marker, scale * first.value * second.value):

@@ -8,12 +8,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from bacalc_bench.agreement.diagnosis.cause import Cause
 from bacalc_bench.agreement.diagnosis.conventions import other_output
 from bacalc_bench.agreement.diagnosis.naming import wording
 from bacalc_bench.agreement.diagnosis.naming.coefficients import Coefficients
 from bacalc_bench.agreement.diagnosis.naming.knowledge import Step
 from bacalc_bench.agreement.diagnosis.naming.wording import figure, told_apart
-from bacalc_bench.agreement.diagnosis.results import Cause
 from bacalc_bench.methods.formula import AGE, Formula, Term
 from bacalc_bench.methods.kdm import KDMFit
 from bacalc_bench.support.arrays import Floats

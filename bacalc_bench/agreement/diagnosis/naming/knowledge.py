@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bacalc_bench.agreement.diagnosis.cause import Cause
 from bacalc_bench.agreement.diagnosis.inputs import Input
 from bacalc_bench.agreement.diagnosis.known_tools import EVERY_DIGIT
 from bacalc_bench.agreement.diagnosis.naming.wording import figure
 from bacalc_bench.agreement.diagnosis.reading.outer import Curve
-from bacalc_bench.agreement.diagnosis.results import Cause
 from bacalc_bench.methods.formula import Formula, Term
 from bacalc_bench.support.arrays import Floats
 

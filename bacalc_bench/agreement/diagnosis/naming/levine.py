@@ -10,6 +10,7 @@ from itertools import product
 
 import numpy as np
 
+from bacalc_bench.agreement.diagnosis.cause import Cause
 from bacalc_bench.agreement.diagnosis.inputs import Input
 from bacalc_bench.agreement.diagnosis.known_tools import (
     AS_PRINTED,
@@ -22,7 +23,6 @@ from bacalc_bench.agreement.diagnosis.known_tools import (
 from bacalc_bench.agreement.diagnosis.naming.knowledge import Knowledge, Known
 from bacalc_bench.agreement.diagnosis.naming.wording import figure, told_apart
 from bacalc_bench.agreement.diagnosis.reading.outer import Curve
-from bacalc_bench.agreement.diagnosis.results import Cause
 from bacalc_bench.agreement.differences import differs
 from bacalc_bench.methods.formula import Term
 from bacalc_bench.methods.published.levine import CONSTANTS, LevinePhenoAge

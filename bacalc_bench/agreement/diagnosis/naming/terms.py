@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bacalc_bench.agreement.diagnosis.cause import Cause
 from bacalc_bench.agreement.diagnosis.inputs import Inputs
 from bacalc_bench.agreement.diagnosis.known_tools import EVERY_DIGIT
 from bacalc_bench.agreement.diagnosis.naming import wording
@@ -14,7 +15,6 @@ from bacalc_bench.agreement.diagnosis.naming.knowledge import Knowledge, Known, 
 from bacalc_bench.agreement.diagnosis.naming.wording import figure, told_apart
 from bacalc_bench.agreement.diagnosis.reading.estimate import INTERCEPT, Estimate
 from bacalc_bench.agreement.diagnosis.reading.shapes import plain
-from bacalc_bench.agreement.diagnosis.results import Cause
 from bacalc_bench.methods.formula import AGE, Formula, Term
 
 # The known constants lie a few thousandths of a year apart, so the intercept must be surer than that to name one.
@@ -23,6 +23,8 @@ SURE_INTERCEPT = 0.001
 SLIGHT_SHIFT = 0.05
 # A factor on all terms is a divisor if that leaves less than this share of its shift of the intercept.
 ABOUT_THE_PIVOT = 0.1
+# With more, some set of wrong units would give any constant by chance.
+MOST_LOGARITHMS = 5
 NO_SHIFT = Known(0.0, None)
 
 
@@ -91,8 +93,10 @@ class _Namer:
                 constant = 0.0
                 cause = self._rescaled(scaled.intercept - scale * self.expected.intercept)
             steps.append(Step(cause, scaled))
-        shifts = self._constant_changes(constant)
-        self._allow_for_units_in_logarithms(changes, shifts)
+        units = self._units_in_logarithms(constant)
+        shifts = self._constant_changes(constant, units)
+        for marker, factor in units.items():
+            changes[marker] = [self._in_wrong_unit(change, factor) for change in changes[marker]]
 
         formula = scaled
         for change in [change for of_marker in changes.values() for change in of_marker] + shifts:
@@ -194,22 +198,28 @@ class _Namer:
 
     # The constant
 
-    def _units_in_logarithms(self) -> dict[Known, float]:
-        """The shift that each wrong unit inside a logarithm gives, with the unit's factor."""
-        shifts = {}
-        for term in self.estimate.formula.terms:
-            source = self.inputs[term.marker]
-            if term.transform == "log" and source.marker and term.coefficient:
-                for factor in source.other_units:
-                    shifts[Known(term.coefficient * np.log(factor), wording.wrong_unit(source, factor))] = factor
-        return shifts
+    def _units_in_logarithms(self, constant: float) -> dict[str, float]:
+        """Inside a logarithm a wrong unit only adds a constant. Return the factors of those that nearly give this."""
+        terms = [term for term in self.estimate.formula.terms if term.transform == "log" and term.coefficient]
+        terms = [term for term in terms if self.inputs[term.marker].unit][:MOST_LOGARITHMS]
+        choices = []
+        for term in terms:
+            named_units = [factor for factor, unit in self.inputs[term.marker].other_units.items() if unit]
+            choices.append([1.0, *named_units])
+        coefficients = np.array([term.coefficient for term in terms])
+        near = self.estimate.margins[INTERCEPT] + SLIGHT_SHIFT
+        for factors in sorted(product(*choices), key=lambda factors: np.count_nonzero(np.log(factors))):
+            if abs(constant - coefficients @ np.log(factors)) <= near:
+                return {term.marker: factor for term, factor in zip(terms, factors, strict=True) if factor != 1}
+        return {}
 
-    def _constant_changes(self, constant: float) -> list[_Change]:
+    def _constant_changes(self, constant: float, units: dict[str, float]) -> list[_Change]:
         margin = self.estimate.margins[INTERCEPT] + NEGLIGIBLE
-        units = list(self._units_in_logarithms())
-        near = [unit for unit in units if abs(constant - unit.value) <= margin + SLIGHT_SHIFT < abs(unit.value)]
-        changes = [_Change(unit.cause, None, unit.value) for unit in near[:1] if unit.cause]
-        constant -= sum(change.shift for change in changes)
+        changes = []
+        for marker, factor in units.items():
+            shift = self.estimate.formula.by_marker[marker].coefficient * np.log(factor)
+            changes.append(_Change(wording.wrong_unit(self.inputs[marker], factor), None, shift))
+            constant -= shift
         if abs(constant) <= margin:
             return changes
         named = self._known_constants(constant, margin)
@@ -233,17 +243,18 @@ class _Namer:
         if not fitting:
             return []
         *_, shifts = min(fitting, key=lambda one: one[:2])
-        return [_Change(known.cause, None, known.value) for known in shifts if known.cause]
+        changes = []
+        for shift, cause in shifts:
+            if cause is not None and cause is self.knowledge.as_printed and not self.are_as_printed:
+                cause = replace(cause, text="Some additive constants are rounded as the paper prints them.")
+            if cause is not None:
+                changes.append(_Change(cause, None, shift))
+        return changes
 
-    def _allow_for_units_in_logarithms(self, changes: dict[str, list[_Change]], shifts: list[_Change]) -> None:
+    def _in_wrong_unit(self, change: _Change, factor: float) -> _Change:
         """ln(1 + 10 x) is ln(x + 0.1) and a constant. Once the constant has shown the unit, the shift has its name."""
-        for known, factor in self._units_in_logarithms().items():
-            if known.cause not in [shift.cause for shift in shifts]:
-                continue
-            for marker, of_marker in changes.items():
-                source = self.inputs[marker]
-                for position, change in enumerate(of_marker):
-                    if known.cause and source.header == known.cause.marker and change.cause.id == "log-offset":
-                        assert change.term is not None
-                        cause = wording.other_transform(source, change.term, self.expected.by_marker[marker], factor)
-                        of_marker[position] = change._replace(cause=cause)
+        if change.cause.id != "log-offset" or change.term is None:
+            return change
+        marker = change.term.marker
+        cause = wording.other_transform(self.inputs[marker], change.term, self.expected.by_marker[marker], factor)
+        return change._replace(cause=cause)

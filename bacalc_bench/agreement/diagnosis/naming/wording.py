@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from bacalc_bench.agreement.diagnosis.cause import Cause
 from bacalc_bench.agreement.diagnosis.inputs import Input
 from bacalc_bench.agreement.diagnosis.known_options import CRP
 from bacalc_bench.agreement.diagnosis.known_tools import OTHER_CONVERSIONS
 from bacalc_bench.agreement.diagnosis.recovered import spelt
-from bacalc_bench.agreement.diagnosis.results import Cause
 from bacalc_bench.methods.formula import Term
 
 CRP_FORMS = {("log", 1.0): "log1p", ("log", 0.0): "log", ("none", 0.0): "raw"}

@@ -10,6 +10,7 @@ from bacalc_bench.agreement.diagnosis.reading.least_squares import (
     NOISE_FLOOR,
     Fit,
     Rows,
+    has_knots,
     least_squares,
     standard_errors,
     with_fitted_knots,
@@ -97,6 +98,13 @@ class Estimate:
         rows = replace(self.rows, response=self.rows.response + intercept + slope * self.rows.columns[AGE])
         return replace(self, formula=replace(formula, intercept=formula.intercept + intercept), rows=rows)
 
+    @property
+    def share_left(self) -> float:
+        """The mean residual, as a share of that from a line on age."""
+        about_age = least_squares(self.rows, [Term(AGE, 0.0)])
+        assert about_age is not None, "Every row has an age."
+        return float(np.abs(self.rows.residuals(self.formula)).mean() / (np.abs(about_age.residuals).mean() + 1e-300))
+
     def is_zero(self, marker: str) -> bool:
         return abs(self.formula.by_marker[marker].coefficient) <= self.margins[marker]
 
@@ -124,9 +132,13 @@ def estimate_formula(rows: Rows, expected: Formula, unit_sizes: UnitSizes) -> Es
         misfit = np.abs(free.residuals(fit.formula))
         if fit.noise > NOISE_FLOOR or misfit.max() > LARGEST_RESIDUAL:
             worst = np.argsort(-misfit)[:WORST_ROWS_ADDED]
-            more = free.take(np.union1d(spread_rows(rows, SECOND_ROWS), worst))
-            wider, _ = _robust_search(more, fit.formula.terms, varying, unit_sizes)
+            more = rows.take(np.union1d(spread_rows(rows, SECOND_ROWS), worst))
+            wider, _ = _robust_search(more.without(constant), fit.formula.terms, varying, unit_sizes)
             fit = wider if wider.is_exact else fit
+            if has_knots(fit.formula.terms):
+                # The formula is no surer than its floors and caps, which rest on these rows.
+                rows = more
+                free = more.without(constant)
     if not fit.is_exact:
         terms = _shapes_that_matter(some.without(constant).take(kept), fit, start)
         return Estimate.of(some.take(kept), terms, constant, is_exact=False)

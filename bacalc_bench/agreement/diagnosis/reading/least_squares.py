@@ -150,6 +150,10 @@ def standard_errors(rows: Rows, fit: Fit) -> Floats:
     return fit.noise * np.sqrt(np.diag(projection.inverse)[: len(fit.formula.terms) + 1])
 
 
+def has_knots(terms: Sequence[Term]) -> bool:
+    return bool(_knots(terms))
+
+
 def _knots(terms: Sequence[Term]) -> list[Knot]:
     knots = []
     for position, term in enumerate(terms):

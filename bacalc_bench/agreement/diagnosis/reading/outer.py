@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from bacalc_bench.agreement.diagnosis.cause import Cause
 from bacalc_bench.agreement.diagnosis.reading.least_squares import LARGEST_RESIDUAL, Rows, least_squares
 from bacalc_bench.agreement.diagnosis.reading.shapes import ShapeSearch, UnitSizes, defined_for
-from bacalc_bench.agreement.diagnosis.results import Cause
 from bacalc_bench.methods.formula import AGE, Formula, Term
 from bacalc_bench.support.arrays import Floats, Mask
 

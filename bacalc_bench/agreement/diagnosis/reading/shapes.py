@@ -24,7 +24,7 @@ from bacalc_bench.support.arrays import Floats
 
 # The likelihood-ratio χ² that each departure must bring. Chance reaches it once in a million tries.
 PRICE = 24
-MOST_STEPS = 14
+MOST_STEPS = 24
 SUSPECTS_TRIED = 3
 SHAPES_FITTED = 3
 # Floors and caps are first tried at these ranks from either end, and at these quantiles.
@@ -93,17 +93,30 @@ class ShapeSearch:
     def _improved(self, fit: Fit) -> Fit | None:
         if fit.noise == NOISE_FLOOR:
             return None
-        for position in self._suspects(fit):
-            best = min(self._reshaped(fit, position), key=self._cost, default=fit)
-            best = self._simplified(best, position)
+        for tied in self._suspects(fit):
+            fits = []
+            for position in tied:
+                best = min(self._reshaped(fit, position), key=self._cost, default=fit)
+                fits.append(self._simplified(best, position))
+            best = fits[0] if len(fits) == 1 else min(map(self._with_round_knots, fits), key=self._cost_with_digits)
             if self._cost(best) < self._cost(fit) - 1:
                 return best
         return None
 
+    def _cost_with_digits(self, fit: Fit) -> float:
+        """One person can be the extreme of two markers. A round limit, or a floor under a logarithm, is likelier."""
+        cost = self._cost(fit)
+        for term in fit.formula.terms:
+            limits = [limit for limit in (term.low, term.high) if np.isfinite(limit)]
+            cost += sum(len(f"{limit:.6e}".split("e")[0].rstrip("0")) for limit in limits)
+            if term.transform == "log" and np.isfinite(term.low):
+                cost -= 3
+        return cost
+
     # Which marker to look at
 
-    def _suspects(self, fit: Fit) -> list[int]:
-        """The positions of the terms where one bend or rounding would take most from the residuals."""
+    def _suspects(self, fit: Fit) -> list[list[int]]:
+        """The positions of the terms where one bend or rounding would take most from the residuals, with ties."""
         gains = []
         for term in fit.formula.terms:
             bends = self._bends[term.marker]
@@ -113,7 +126,11 @@ class ShapeSearch:
             is_new = own_squares > 1e-9 * squares
             gains.append(((bends @ fit.residuals)[is_new] ** 2 / own_squares[is_new]).max(initial=0))
         likeliest = np.argsort(gains)[::-1][:SUSPECTS_TRIED]
-        return [int(position) for position in likeliest if gains[position] > PRICE / 2 * fit.noise**2]
+        by_gain: dict[str, list[int]] = {}
+        for position in likeliest.tolist():
+            if gains[position] > PRICE / 2 * fit.noise**2:
+                by_gain.setdefault(f"{gains[position]:.5e}", []).append(position)
+        return list(by_gain.values())
 
     @cached_property
     def _knots(self) -> dict[str, Floats]:
