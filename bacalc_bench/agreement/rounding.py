@@ -39,20 +39,26 @@ def _possible_roundings(values: Floats) -> list[_Rounding]:
     """The coarsest rounding of each kind that fits every value."""
     if len(values) == 0:
         return []
-    decimals = _to_decimals(values)
+    single = _to_single_precision(values)
+    decimals = _to_decimals(values, single)
     candidates = [decimals]
     # Values with two decimals or fewer often have few significant digits too, without being rounded to them.
     if decimals is None or decimals.errors[0] < 0.005:
         candidates.append(_to_significant_digits(values))
-    candidates.append(_to_single_precision(values))
+    candidates.append(single)
     return [candidate for candidate in candidates if candidate is not None]
 
 
-def _to_decimals(values: Floats) -> _Rounding | None:
+def _to_decimals(values: Floats, single: _Rounding | None) -> _Rounding | None:
+    """Stata and others store a rounded value in single precision, which moves it off its grid a little."""
     for decimals in range(MOST_DECIMALS + 1):
         step = np.broadcast_to(10.0**-decimals, len(values))
+        words = "1 decimal" if decimals == 1 else f"{decimals} decimals"
         if _on_grid(values, step):
-            return _Rounding(step / 2, "1 decimal" if decimals == 1 else f"{decimals} decimals")
+            return _Rounding(step / 2, words)
+        is_fine_enough = single is not None and 20 * single.errors.max() < step[0]
+        if single and is_fine_enough and (values.round(decimals).astype(np.float32) == values).all():
+            return _Rounding(step / 2 + single.errors, words)
     return None
 
 

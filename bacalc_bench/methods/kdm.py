@@ -297,7 +297,10 @@ class KDM(Method):
             if np.isnan(fit.correction):
                 raise InputError("S²_BA cannot be estimated anew from k, q and s alone.")
             ba_e = _marker_sums(fit, sample).numerator / fit.w.sum()
-            return self._variance_about_age(fit, sample, ba_e) - fit.correction
+            s2_ba = self._variance_about_age(fit, sample, ba_e) - fit.correction
+            if s2_ba == 0:
+                raise InputError("S²_BA cannot be estimated anew from one person.")
+            return s2_ba
         return fit.s2_ba
 
     def formula(self, fit: KDMFit) -> Formula:

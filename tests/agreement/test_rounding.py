@@ -18,3 +18,9 @@ def test_rounding_is_recognised(words):
     errors, found = rounding_of(STORED[words])
     assert found == words
     assert (np.abs(STORED[words] - EXACT) <= errors + 1e-12).all()
+
+
+def test_decimals_are_seen_through_single_precision():
+    errors, words = rounding_of(np.round(EXACT, 2).astype(np.float32).astype(float))
+    assert words == "2 decimals"
+    assert (errors >= 0.005).all()

@@ -49,3 +49,31 @@ def test_compare_in_json_and_in_a_report(cli, people):
 
 def test_compare_a_column_with_itself(cli, people):
     assert "agree exactly" in cli("compare", "people.csv", "age", "age", "--out", "both").out
+
+
+def test_verify_finds_the_method_and_shows_the_formula(cli, demo):
+    people = demo.dropna()
+    model = get_method("kdm", markers=["sbp", "bun", "hba1c"], s2_ba=40).fit(people)
+    people.assign(mine=model.predict(people)).to_csv("scored.csv", index=False)
+    shown = cli("verify", "scored.csv", "--column", "mine", "--out", "why")
+    assert shown.status == 1
+    assert "comes from kdm, on the markers sbp, bun and hba1c" in shown.out
+    assert "Your coefficient" in shown.out
+    assert "beside the reference" in Path("why/report.html").read_text("utf-8")
+    result = json.loads(cli("verify", "scored.csv", "--column", "mine", "--json").out)
+    assert (result["method"], result["explained"]) == ("kdm", pytest.approx(1))
+    assert result["formula"]["terms"][0]["coefficient"] == pytest.approx(1 / (1 + 40 * model.fits_["All"].w.sum()))
+
+
+def test_verify_holds_a_column_to_a_papers_parameters(cli, demo):
+    people = demo.dropna()
+    lines = "markers.sbp = { k = 0.5, q = 100, s = 15 }\nmarkers.bun = { k = 0.1, q = 8, s = 4 }"
+    Path("paper.toml").write_text(f'version = 1\nmethod = "kdm"\ns2_ba = 100\n{lines}')
+    for name, bun_sd in [("right", 4), ("mistyped", 2)]:
+        numerator = (people.sbp - 100) * 0.5 / 15**2 + (people.bun - 8) * 0.1 / bun_sd**2 + people.age / 100
+        people = people.assign(**{name: numerator / ((0.5 / 15) ** 2 + (0.1 / bun_sd) ** 2 + 1 / 100)})
+    people.to_csv("scored.csv", index=False)
+    assert cli("verify", "scored.csv", "--column", "right", "--model", "paper.toml").status == 0
+    result = json.loads(cli("verify", "scored.csv", "--column", "mistyped", "--model", "paper.toml", "--json").out)
+    assert [(cause["id"], cause["marker"]) for cause in result["causes"]] == [("other-weight", "bun")]
+    assert result["causes"][0]["value"] == pytest.approx(4)

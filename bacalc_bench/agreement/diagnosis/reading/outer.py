@@ -144,10 +144,10 @@ def likely_at_a_limit(rows: Rows) -> Mask:
     for values in (rows.response, rows.response - rows.columns[AGE]):
         for end in (values.min(), values.max()):
             at_end = np.abs(values - end) <= 2 * rows.allowed.min()
-            is_age_itself = at_end.all()
-            if not is_age_itself and (at_end.sum() > 1 or abs(end - round(end)) < 1e-9):
+            if at_end.sum() > 1 or abs(end - round(end)) < 1e-9:
                 at_a_limit |= at_end
-    return at_a_limit
+    # If everybody is, the column is age plus a constant or two.
+    return at_a_limit & ~at_a_limit.all()
 
 
 def find_limits(rows: Rows, scores: Floats) -> list[Limits]:
