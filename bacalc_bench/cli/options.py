@@ -162,6 +162,12 @@ FOLLOW_UP = Panel(
         SharedOption("time_unit", "UNIT", "days, months or years. Never guessed."),
         SharedOption("event", "COL", "The event, as 0 and 1."),
         SharedOption("event_value", "V", "The value that means the event, if the column holds others."),
+        SharedOption(
+            "competing",
+            "VALUE|COL",
+            "Another value of the event column, or another column, whose event ends follow-up. Repeatable.",
+            type=list[str],
+        ),
         SharedOption("weights", "COL", "Sampling weights."),
         SharedOption("strata", "COL", "Strata."),
         SharedOption("psu", "COL", "Primary sampling units."),

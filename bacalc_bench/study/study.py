@@ -112,6 +112,8 @@ class Study(_Strict):
         Where BioAge's results come from.
     time, time_unit, event, event_value : str, optional
         Follow-up.
+    competing : list of str
+        Other values of the event column, or other columns, whose events end follow-up.
     weights, strata, psu : str, optional
         The survey design.
     adjust, subgroups, associations : list of str
@@ -180,6 +182,7 @@ class Study(_Strict):
     time_unit: Annotated[Literal["days", "months", "years"], BeforeValidator(_lower)] | None = None
     event: str | None = None
     event_value: Text | None = None
+    competing: Texts = []
     weights: str | None = None
     strata: str | None = None
     psu: str | None = None
