@@ -8,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from bacalc_bench.data.catalogue import catalogue
-from bacalc_bench.data.cohorts import bioage_nhanes, cdc_nhanes, synthetic
+from bacalc_bench.data.cohorts import bioage_nhanes, cdc_nhanes, nhanes_dnam, nhanes_retest, synthetic
 from bacalc_bench.data.cohorts.sources import Source
 from bacalc_bench.data.dataset import Dataset, Provenance
 from bacalc_bench.data.io.readers import ReadOptions, read_files, with_options
@@ -42,7 +42,8 @@ def _no_cautions(years: set[int], markers: set[str], weights: str | None) -> lis
 class BuiltInCohort:
     """`roles` are the columns that the cohort settles by itself. Without `units`, they are the catalogue's.
 
-    `cautions` gives sentences for a report, from its people's values of `year`, its markers and its weights.
+    `cautions` gives sentences for a report, from its people's values of `year`, its markers and ready-made scores, and
+    its weights.
     """
 
     load: Callable[[], pd.DataFrame]
@@ -94,6 +95,20 @@ COHORTS = {
     "nhanes4": _from_bioage("nhanes4", "NHANES IV (1999-2018)"),
     "nhanes-cdc": _from_cdc(calibrated=True),
     "nhanes-cdc-raw": _from_cdc(calibrated=False),
+    "nhanes-dnam": BuiltInCohort(
+        load=nhanes_dnam.load,
+        sources=nhanes_dnam.sources,
+        credit="NHANES 1999-2002, its DNA methylation biomarkers and its 2019 linked mortality files, by the US "
+        "National Center for Health Statistics, with laboratory values calibrated by its equations.",
+        roles=replace(FOLLOWED_TO_DEATH, id="SEQN", sex="sex"),
+        cautions=nhanes_dnam.cautions,
+    ),
+    "nhanes-retest": BuiltInCohort(
+        load=nhanes_retest.load,
+        sources=nhanes_retest.sources,
+        credit="NHANES 2001-2002 and its second-day examinations, by the US National Center for Health Statistics.",
+        roles=Roles(id="SEQN", age="age", sex="sex"),
+    ),
 }
 
 
@@ -103,13 +118,13 @@ def load_cohort(name: str) -> pd.DataFrame:
     Parameters
     ----------
     name : str
-        "demo", "nhanes3", "nhanes3-hd", "nhanes4", "nhanes-cdc" or "nhanes-cdc-raw".
+        "demo", "nhanes3", "nhanes3-hd", "nhanes4", "nhanes-cdc", "nhanes-cdc-raw", "nhanes-dnam" or "nhanes-retest".
 
     Returns
     -------
     pandas.DataFrame
-        One row for each person. ``attrs["units"]`` has the markers' units, and methods also find the follow-up
-        columns through ``attrs``.
+        One row for each person, or in "nhanes-retest" for each examination. ``attrs["units"]`` has the markers'
+        units, and methods also find the follow-up columns through ``attrs``.
 
     Examples
     --------

@@ -2,6 +2,7 @@
 
 import io
 import tomllib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
@@ -19,11 +20,14 @@ from bacalc_bench.data.io.typed_formats import read_statistical
 from bacalc_bench.support.progress import track
 
 MAPPING = Path(__file__).with_name("cdc_variables.toml")
+# The code and settings on which a table of these files depends.
+RECIPE = (Path(__file__), Path(calibration.__file__), MAPPING)
 SURVEY_ADDRESS = "https://wwwn.cdc.gov/Nchs/Data/Nhanes/Public"
 MORTALITY_ADDRESS = "https://ftp.cdc.gov/pub/Health_Statistics/NCHS/datalinkage/linked_mortality"
 XPT_START = b"HEADER RECORD*******LIB"
 # A mortality file starts with its first person's number.
 MORTALITY_STARTS = (b"0", b"1", b"2", b"3", b"4", b"5", b"6", b"7", b"8", b"9")
+WEIGHTS = ["survey_weight", "survey_weight_2yr"]
 # The CDC gives these two cycles one weight for their four years together.
 FOUR_YEAR_CYCLES = (1999, 2001)
 # The codes of a yes-or-no question. The third means "borderline" for diabetes, and "unknown" for pregnancy.
@@ -48,9 +52,14 @@ def labs() -> list[str]:
 
 def sources() -> list[Source]:
     """List the public files that the cohort is built from."""
+    return cycle_sources(_first_years())
+
+
+def cycle_sources(years: Sequence[int]) -> list[Source]:
+    """List the survey and mortality files of some cycles, each given by its first year."""
     files = []
-    for year in _first_years():
-        files += _survey_sources(year)
+    for year in years:
+        files += survey_sources(year)
         files.append(_mortality_source(year))
     return files
 
@@ -61,8 +70,7 @@ def load(calibrated: bool = True) -> pd.DataFrame:
     Unless `calibrated`, the laboratory values stay as they were published.
     """
     name = "nhanes-cdc" if calibrated else "nhanes-cdc-raw"
-    recipe = [Path(__file__), Path(calibration.__file__), MAPPING]
-    return cached_table(name, sources(), recipe, build=partial(_build, calibrated=calibrated))
+    return cached_table(name, sources(), RECIPE, build=partial(build, years=_first_years(), calibrated=calibrated))
 
 
 def cautions(years: set[int], markers: set[str], weights: str | None) -> list[str]:
@@ -93,8 +101,9 @@ def _first_years() -> list[int]:
     return [int(year) for year in mapping()["files"]]
 
 
-def _survey_sources(year: int) -> list[Source]:
-    names = mapping()["files"][str(year)].split()
+def survey_sources(year: int, files: str = "files") -> list[Source]:
+    """List a cycle's survey files, as the mapping's table `files` names them."""
+    names = mapping()[files][str(year)].split()
     address = f"{SURVEY_ADDRESS}/{year}/DataFiles"
     return [
         Source(f"cdc/{year}/{name}.xpt", f"{address}/{name}.xpt", starts_with=XPT_START, is_whole=is_whole_xpt)
@@ -135,23 +144,32 @@ class Cycle:
         return self.select(names).iloc[:, 0]
 
 
-def _build(paths: list[Path], calibrated: bool) -> pd.DataFrame:
-    """Stack the cycles, each joined to its mortality follow-up."""
-    path_of = dict(zip(sources(), paths, strict=True))
-    years = _first_years()
+def build(paths: list[Path], years: Sequence[int], calibrated: bool) -> pd.DataFrame:
+    """Stack the cycles, each joined to its mortality follow-up. `paths` are those of their `cycle_sources`."""
+    path_of = dict(zip(cycle_sources(years), paths, strict=True))
     tables = []
     for year in track(years, "Reading the CDC's cycles", len(years)):
-        cycle = _read_cycle(year, [path_of[source] for source in _survey_sources(year)])
+        cycle = read_cycle(year, [path_of[source] for source in survey_sources(year)])
         mortality = _read_mortality(year, path_of[_mortality_source(year)])
-        columns = _derive_columns(cycle)
-        if calibrated:
-            columns = calibration.calibrated(columns, year, cycle.variables, mapping()["calibration"])
-        tables.append(columns.join(mortality))
-    table = pd.concat(tables).rename_axis("SEQN").reset_index()
+        tables.append(cycle_table(cycle, calibrated).join(mortality))
+    return with_ids(pd.concat(tables))
+
+
+def cycle_table(cycle: Cycle, calibrated: bool) -> pd.DataFrame:
+    """Give a cycle's people with the cohort's columns, except for follow-up."""
+    columns = _derive_columns(cycle)
+    if calibrated:
+        return calibration.calibrated(columns, cycle.year, cycle.variables, mapping()["calibration"])
+    return columns
+
+
+def with_ids(by_person: pd.DataFrame) -> pd.DataFrame:
+    """Turn an index of people's numbers into the first column, SEQN, as text."""
+    table = by_person.rename_axis("SEQN").reset_index()
     return table.assign(SEQN=table["SEQN"].astype(int).astype("string[pyarrow]"))
 
 
-def _read_cycle(year: int, paths: list[Path]) -> Cycle:
+def read_cycle(year: int, paths: list[Path]) -> Cycle:
     """Read a cycle's survey files. The first of them says who took part."""
     files = [_read_survey_file(path) for path in paths]
     people = files[0].index
