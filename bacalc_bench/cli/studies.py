@@ -23,18 +23,28 @@ from bacalc_bench.cli.terminal import clear_progress, show, tell
 from bacalc_bench.support.errors import InputError
 
 Details = Annotated[bool, Option("--details", help="Add each method's other outputs, such as KDM's 95% interval.")]
+ScoreColumns = Annotated[
+    list[str] | None,
+    Option(
+        "--score",
+        metavar="COL[:KIND]",
+        help="A column of ready-made scores, judged like a method. KIND is age, rate or score. Repeatable.",
+    ),
+]
 OTHER_FORMATS = (".xlsx", ".xls", ".parquet", ".dta", ".sav", ".rds", ".json", ".tsv", ".gz")
 PACKED = (".gz", ".bz2", ".xz")
 
 
-def _method_keys(methods: list[str] | None, details: bool) -> Keys:
-    """Give --method and --details as keys of a study. Left out, they must not replace a study file's own."""
+def _method_keys(methods: list[str] | None, scores: list[str] | None, details: bool) -> Keys:
+    """Give --method, --score and --details as keys of a study. Left out, they must not replace a study file's own."""
     keys: Keys = {}
     names = []
     for given in methods or []:
         names += split_list(given)
     if names:
         keys["methods"] = names
+    if scores:
+        keys["scores"] = scores
     if details:
         keys["details"] = True
     return keys
@@ -71,9 +81,11 @@ def run(
     out: Annotated[Path | None, Option(metavar="DIR", help="Default: reports/NAME, or NAME-2 if taken.")] = None,
     force: Force = False,
     methods: Methods = None,
+    scores: ScoreColumns = None,
     details: Details = False,
 ) -> None:
     """Run a study and write its report."""
+    from bacalc_bench.data.cohorts.built_in import COHORTS
     from bacalc_bench.report.document import NOTES
     from bacalc_bench.report.outputs import write_document
     from bacalc_bench.report.page import Exports
@@ -84,7 +96,10 @@ def run(
     from bacalc_bench.study.study_file import load_study
 
     names = what or ["demo"]
-    keys = keys | _method_keys(methods, details)
+    keys = keys | _method_keys(methods, scores, details)
+    if scores and names[0] in COHORTS:
+        # The name is also a study's, whose methods the user has not asked for.
+        keys.setdefault("methods", [])
     study = make_study({"data": names, **keys}) if _names_data(names) else load_study(names[0]).updated(**keys)
     check_scheduler(study)
     wanted = destination_of(study, "run", out or _default_folder(names[0]), force)
@@ -112,6 +127,7 @@ def score(
     keys: Keys,
     data: Data,
     methods: Methods = None,
+    columns: ScoreColumns = None,
     model: Annotated[
         Path | None, Option(metavar="FILE", help="A saved model, or a BioAge fit in an .rds file.")
     ] = None,
@@ -127,15 +143,15 @@ def score(
     from bacalc_bench.study.study_file import files_read
     from bacalc_bench.support.files import check_file, write_csv
 
-    if not methods and not model:
-        raise InputError("Name a method with --method, or a saved model with --model.")
+    if not (methods or model or columns):
+        raise InputError("Name a method with --method, a saved model with --model, or a column with --score.")
     if out and out.suffix.lower() in OTHER_FORMATS:
         raise InputError(f"Scores are written as CSV, so {out.name} would be misnamed. Let it end in .csv.")
-    study = make_study({"data": data, **keys, **_method_keys(methods, details)})
+    study = make_study({"data": data, **keys, **_method_keys(methods, columns, details)})
     if save_model:
         same_file = out is not None and out.resolve() == save_model.resolve()
-        if model or len(study.methods) > 1 or same_file:
-            raise InputError("--save-model takes one --method, no --model, and another file than --out.")
+        if model or columns or len(study.methods) > 1 or same_file:
+            raise InputError("--save-model takes one --method, no --model or --score, and another file than --out.")
     inputs = files_read(study)
     if model:
         inputs.append(str(model))

@@ -27,6 +27,8 @@ DECIMAL_CODES = (8.88, 9.99, 88.8, 99.9, 99.99, 888.8, 999.9, 999.99, 9999.9)
 CODES_IF_REPEATED = WHOLE_CODES + DECIMAL_CODES
 # Surveys number their kinds of non-answer downwards, as UK Biobank does with -1 and -3.
 NEGATIVE_CODES = (*range(-9, 0), -77, -88, -97, -98, -888, *LOW_CODES)
+# A score may be negative or small, so only these codes can be told from its values, and only by standing apart.
+LARGE_CODES = (*LOW_CODES, *HIGH_CODES, *WHOLE_CODES, -77, -88, -97, -98, -888, -99999, 99.9, 999.9, 9999.9)
 # With no more values than this, a column may be a scale or a set of classes.
 MOST_STEPS_OF_A_SCALE = 10
 
@@ -92,6 +94,25 @@ def refuse_codes(column: MarkerColumn) -> None:
         piles_up = np.count_nonzero(values == highest) > max(MOST_SLIPS, in_upper_half)
         if stands_apart or piles_up:
             _refuse_cell(column, highest, complaint)
+
+
+def refuse_codes_among_scores(column: MarkerColumn, zero_is_ordinary: bool) -> None:
+    """Scores have no known range, and may lie on both sides of 0. So a code is one that lies far beyond all others."""
+    refuse_codes(column)
+    values = column.measured
+    extent = column.extent
+    complaint = "looks like a code for missing."
+    is_code = np.isin(values, LARGE_CODES)
+    others = values[~is_code & ~np.isnan(values)]
+    if is_code.any() and len(others):
+        margin = (others.max() - others.min()) / 2
+        stands_apart = is_code & ((values < others.min() - margin) | (values > others.max() + margin))
+        if stands_apart.any():
+            _refuse_cell(column, values[stands_apart][0], complaint)
+    if extent.lowest == 0 and extent.median > 0 and not zero_is_ordinary:
+        runs_down_to_zero = ((values > 0) & (values <= extent.median / 10)).any()
+        if not runs_down_to_zero:
+            _refuse_cell(column, 0, complaint)
 
 
 def _zeros_stand_apart(column: MarkerColumn) -> bool:

@@ -48,10 +48,13 @@ class Score(Fitted):
         The method's name.
     kind : {"age", "rate", "score"}
         What the values are.
+    is_column : bool
+        Whether they are a ready-made column of the data, which has no markers and cannot be refitted.
     values : ndarray
         The scores, with NaN for a row that has none.
     measure : ndarray
-        The acceleration, or the score itself if it is not an age. To relate it to outcomes, use `Scores.measures`.
+        The acceleration, or the score itself if it is not an age, which is centred if it is a ready-made column.
+        To relate it to outcomes, use `Scores.measures`.
     outputs : dict
         Everything else that the method gives.
     imputed : ndarray of bool
@@ -93,9 +96,15 @@ class Score(Fitted):
         return self.model.in_years
 
     @property
+    def is_column(self) -> bool:
+        return self.setup.is_column
+
+    @property
     def unit(self) -> str:
         """The unit of the values, for an axis or a sentence."""
-        return "years" if self.in_years else "SD"
+        if self.in_years:
+            return "years"
+        return "own units" if self.is_column else "SD"
 
     @property
     def origin(self) -> Origin | None:
@@ -139,8 +148,10 @@ class Score(Fitted):
         >>> results.scored["kdm"].refit(rows=results.cohort.age < 70, markers=["sbp", "bun", "hba1c"]).values.shape
         (2000,)
         """
+        if self.is_column and markers is not None:
+            raise InputError(f"{self.name} is a ready-made column, so it cannot be fitted on other markers.")
         model = self.setup.model if markers is None else replace(self.setup.model, markers=markers)
-        raw = read_samples(model, self.cohort.people, self.cohort.training)
+        raw = read_samples(model, self.cohort.people, self.setup.separate_training(self.cohort))
         trainable = self.setup.trainable(self.cohort)
         if rows is not None:
             trainable &= rows

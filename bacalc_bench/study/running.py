@@ -14,6 +14,7 @@ from bacalc_bench.scoring.scores import Score, score_cohort
 from bacalc_bench.study.analyses import analyses_to_run, find_listing
 from bacalc_bench.study.opening import OpenStudy, open_study
 from bacalc_bench.study.results import Results
+from bacalc_bench.study.score_columns import set_up_columns
 from bacalc_bench.study.setups import set_up, set_up_methods
 from bacalc_bench.study.study import Study
 from bacalc_bench.study.study_file import load_study
@@ -69,6 +70,7 @@ def _run(opened: OpenStudy, analyses: list[Analysis[Any]]) -> Results:
     cohort = opened.cohort_to_analyse(list(dict.fromkeys(markers)))
     # A covariate that no model could take should stop the study before the long work.
     People.of(cohort, subgroups=True)
+    columns = set_up_columns(study, cohort, study.methods)
 
     findings = Findings()
     ready: list[Score] = []
@@ -81,7 +83,7 @@ def _run(opened: OpenStudy, analyses: list[Analysis[Any]]) -> Results:
             study = study.updated(**prepared.settings)
             setups = set_up_methods(study)
 
-    scores = score_cohort(cohort, setups, Folds(study.folds, study.seed), ready)
+    scores = score_cohort(cohort, [*setups, *columns], Folds(study.folds, study.seed), ready)
 
     sections = []
     for analysis in analyses:

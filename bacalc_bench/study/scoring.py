@@ -18,6 +18,7 @@ from bacalc_bench.scoring.scores import Scores, score_cohort, score_with_model
 from bacalc_bench.scoring.setup import Setup
 from bacalc_bench.scoring.table import note_counts
 from bacalc_bench.study.opening import OpenStudy
+from bacalc_bench.study.score_columns import set_up_columns
 from bacalc_bench.study.setups import set_up_methods
 from bacalc_bench.study.study import Study
 from bacalc_bench.support.errors import InputError
@@ -31,8 +32,10 @@ SCORING_OPTIONS = ("s2_ba_on_new_data", "crp_limit", "route", "scale", "screen")
 
 def score_study(opened: OpenStudy, cohort: Cohort) -> Scores:
     """Score with every method, each by its own rule for missing markers. Any failure is an error."""
-    with bioage_mode(opened.study.bioage):
-        return score_cohort(cohort, set_up_methods(opened.study, alone=True), Folds(), strict=True)
+    study = opened.study
+    setups = [*set_up_methods(study, alone=True), *set_up_columns(study, cohort, study.methods)]
+    with bioage_mode(study.bioage):
+        return score_cohort(cohort, setups, Folds(), strict=True)
 
 
 def load_model_for(study: Study, path: Path) -> Method:
@@ -43,7 +46,7 @@ def load_model_for(study: Study, path: Path) -> Method:
     model = load_model(path)
     given = study.model_fields_set
     _refuse_changes_to_fit(study, model)
-    if "methods" in given and study.methods not in ([model.name], [_entry(model).family]):
+    if "methods" in given and study.methods not in ([], [model.name], [_entry(model).family]):
         raise InputError(f"{path.name} is a model of {model.name}, not of {', '.join(study.methods)}.")
     columns = {key: getattr(study, key) for key in RENAMED_COLUMNS if key in given and key in model.get_params()}
     model.set_params(**columns, real=[*model.real, *study.real], **study.set)
@@ -65,10 +68,13 @@ def _entry(model: Method) -> Entry:
 
 
 def score_study_with(model: Method, name: str, opened: OpenStudy, cohort: Cohort) -> Scores:
-    """Score with a model that is already fitted, under the given name."""
-    setup = Setup(model, _entry(model))
+    """Score with a model that is already fitted, under the given name. The study's ready-made columns follow it."""
+    columns = set_up_columns(opened.study, cohort, [name])
     with bioage_mode(opened.study.bioage):
-        return Scores({name: score_with_model(model, setup, cohort)})
+        scores = {name: score_with_model(model, Setup(model, _entry(model)), cohort)}
+    if columns:
+        scores |= score_cohort(cohort, columns, Folds(), strict=True)
+    return Scores(scores)
 
 
 def scoring_notes(cohort: Cohort, scores: Scores) -> list[str]:

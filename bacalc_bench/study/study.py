@@ -6,8 +6,18 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PrivateAttr, ValidationError
-from pydantic_core import ErrorDetails
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PrivateAttr,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
+from pydantic_core import ErrorDetails, PydanticCustomError
 
 from bacalc_bench.data.roles import Filter
 from bacalc_bench.support.errors import InputError
@@ -101,7 +111,9 @@ class Study(_Strict):
     units : dict
         The units of columns whose headers give none.
     methods : list of str
-        The methods' names.
+        The methods' names. A study that has `scores` runs no method unless it names some.
+    scores : list of str
+        Columns of ready-made scores, each as COL, COL:age, COL:rate or COL:score. They are judged like methods.
     by, impute, max_missing, reference : optional
         Those options of every method that has them.
     set : dict
@@ -169,7 +181,8 @@ class Study(_Strict):
     units: dict[str, str] = {}
     real: Texts = []
 
-    methods: Annotated[Texts, Field(min_length=1)] = ["pca-dubina", "kdm", "r:kdm"]
+    scores: Texts = []
+    methods: Texts = ["pca-dubina", "kdm", "r:kdm"]
     by: str | None = None
     impute: Imputer | None = None
     max_missing: Share | None = None
@@ -207,6 +220,20 @@ class Study(_Strict):
     width: Literal["single", "double"] = "double"
 
     _origin: Origin = PrivateAttr(default=Origin())
+
+    @model_validator(mode="before")
+    @classmethod
+    def _scores_replace_the_default_methods(cls, keys: object) -> object:
+        if isinstance(keys, dict) and keys.get("scores"):
+            return {"methods": [], **keys}
+        return keys
+
+    @field_validator("methods")
+    @classmethod
+    def _something_is_judged(cls, methods: list[str], checked: ValidationInfo) -> list[str]:
+        if not methods and not checked.data.get("scores"):
+            raise PydanticCustomError("too_short", "A study needs at least 1 method, or a column in 'scores'")
+        return methods
 
     def updated(self, **changes: object) -> "Study":
         """A copy with some keys changed, and checked.

@@ -60,7 +60,8 @@ def compare_methods(cohort: Cohort, scores: Scores, fidelity: FidelityResult) ->
     announce("Comparing the methods")
     ages = {name: score.values for name, score in scores.in_years.items()}
     accelerations = {name: score.measure for name, score in scores.in_years.items()}
-    others = {name: score.values for name, score in scores.items() if not score.in_years}
+    # Ready-made rates and scores share no scale, so their differences would mean nothing.
+    others = {name: score.values for name, score in scores.items() if not (score.in_years or score.is_column)}
     table = pd.DataFrame(pairwise(ages, "age") + pairwise(accelerations, "acceleration") + pairwise(others, "score"))
     by_subgroup = pd.DataFrame(calibration(ages, subgroups_of(cohort)))
     compared = [pair for pair in _worth_drawing(scores, fidelity) if len(_rows_of_pair(table, *pair))]

@@ -12,19 +12,24 @@ from bacalc_bench.scoring.scores import Scores
 
 @dataclass(frozen=True)
 class BootstrapResult:
-    """`left_out` are the methods that are too slow to refit."""
+    """`left_out` are the methods that are too slow to refit, and `columns` the ready-made scores."""
 
     intervals: Bootstrap
     resamples: int
     left_out: list[str]
+    columns: list[str]
 
 
 def bootstrap_study(cohort: Cohort, scores: Scores, resamples: int, seed: int) -> BootstrapResult:
     left_out = [name for name, score in scores.items() if score.model.slow_to_refit]
+    columns = [name for name, score in scores.items() if score.is_column]
     setups = [score.setup for name, score in scores.items() if name not in left_out]
     if not setups:
-        return BootstrapResult(Bootstrap(pd.DataFrame(), pd.DataFrame()), resamples, left_out)
-    methods = [Resampled.of(setup.model, cohort.people, cohort.training, setup.trainable(cohort)) for setup in setups]
+        return BootstrapResult(Bootstrap(pd.DataFrame(), pd.DataFrame()), resamples, left_out, columns)
+    methods = [
+        Resampled.of(setup.model, cohort.people, setup.separate_training(cohort), setup.trainable(cohort))
+        for setup in setups
+    ]
     # The design is that of the scored people, so it applies only if they are also the training people.
-    design = People.of(cohort).design if cohort.training is None else None
-    return BootstrapResult(resample(methods, design, resamples, seed), resamples, left_out)
+    design = People.of(cohort).design if all(method.samples.same_people for method in methods) else None
+    return BootstrapResult(resample(methods, design, resamples, seed), resamples, left_out, columns)

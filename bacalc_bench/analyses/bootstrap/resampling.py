@@ -16,6 +16,7 @@ from bacalc_bench.data.visits import repeated_persons
 from bacalc_bench.methods.method import Method
 from bacalc_bench.outcomes.design import Design
 from bacalc_bench.scoring.fitting import Matrices, Samples, fit_and_score, read_samples
+from bacalc_bench.scoring.score_column import ScoreColumn
 from bacalc_bench.support.arrays import Floats, Integers, Mask, correlation
 from bacalc_bench.support.errors import InputError
 from bacalc_bench.support.parallel import run_tasks
@@ -213,6 +214,10 @@ def _drawn(method: Resampled, draw: Draw | None, with_scored: bool) -> Samples:
     training: Sample = method.samples.training
     scored: Sample = method.samples.scored
     trainable = method.trainable
+    if draw is not None and isinstance(method.model, ScoreColumn):
+        # It has no training people, so it follows the scored ones even where the other methods have both.
+        scored = scored.take(draw.scored_rows)
+        return Samples(scored, scored)
     if draw is not None:
         training = training.take(draw.training_rows)
         if draw.weight_factors is not None and training.weights is not None:

@@ -2,6 +2,7 @@
 
 from bacalc_bench.analyses.bootstrap.computation import BootstrapResult
 from bacalc_bench.report.section import Section, Table
+from bacalc_bench.support.words import listed
 
 
 def section(result: BootstrapResult) -> Section:
@@ -9,6 +10,11 @@ def section(result: BootstrapResult) -> Section:
     notes = []
     if result.left_out:
         notes.append(f"The bootstrap leaves out {', '.join(result.left_out)}, whose every refit is slow.")
+    if result.columns:
+        notes.append(
+            f"The bootstrap cannot refit {listed(result.columns)}. A ready-made score is resampled with its people, "
+            "so no interval includes the uncertainty of its own training."
+        )
     methods = []
     if len(intervals.parameters):
         methods.append(

@@ -58,6 +58,16 @@ FAMILIES = {
         "physiological aging. Aging Cell 2023;22:e13872.",
     ),
 }
+KIND_OF_ONE = {
+    "age": "was taken ready-made as an age in years, with its acceleration as the score minus age",
+    "rate": "was taken ready-made as a rate of ageing, centred, and reported per SD",
+    "score": "was taken ready-made as a score on a scale of its own, centred, and reported per SD",
+}
+KIND_OF_SEVERAL = {
+    "age": "were taken ready-made as ages in years, with each acceleration as the score minus age",
+    "rate": "were taken ready-made as rates of ageing, centred, and reported per SD",
+    "score": "were taken ready-made as scores on scales of their own, centred, and reported per SD",
+}
 IMPUTATIONS = {
     "median": "replaced by the training median",
     "mean": "replaced by the training mean",
@@ -72,7 +82,7 @@ def section(result: FitsResult) -> Section:
     scores = result.scores
     equations = equations_text(scores)
     blocks = equations.split("\n\n")[:MOST_EQUATION_BLOCKS] if equations else []
-    families = list(dict.fromkeys(score.setup.entry.family for score in scores.values()))
+    families = list(dict.fromkeys(score.setup.entry.family for score in _computed(scores).values()))
     references = [FAMILIES[family].reference for family in families if family in FAMILIES]
     if any(score.origin for score in scores.values()):
         references.append(BIOAGE)
@@ -90,7 +100,7 @@ def section(result: FitsResult) -> Section:
             Table("equations", result.equations),
         ],
         notes=[note for score in scores.values() for note in score.model.notes_],
-        methods=[*_what_was_computed(result, families), *_about_bioage(scores)],
+        methods=[*_what_was_computed(result, families), *_what_was_given(result, families), *_about_bioage(scores)],
         references=references,
         rank=90,
     )
@@ -100,11 +110,18 @@ def _methods_across(table: pd.DataFrame) -> pd.DataFrame:
     return across(table, ["group", "parameter"], estimates(table, "value", "precise"))
 
 
+def _computed(scores: Scores) -> dict[str, Score]:
+    """The scores that are not ready-made columns."""
+    return {name: score for name, score in scores.items() if not score.is_column}
+
+
 def _what_was_computed(result: FitsResult, families: list[str]) -> list[str]:
+    if not families:
+        return []
     methods = listed(
         FAMILIES[family].words if family in FAMILIES else f"the method named {family}" for family in families
     )
-    scores = result.scores
+    scores = _computed(result.scores)
     markers = {name: listed(score.model.panel()) for name, score in scores.items()}
     training = {name: _training(score) for name, score in scores.items() if score.model.trained}
     missing = {name: _missing_values(score.model) for name, score in scores.items()}
@@ -115,6 +132,23 @@ def _what_was_computed(result: FitsResult, families: list[str]) -> list[str]:
         *_by_setting("Training was on", training),
         *_by_setting("Missing values were", missing),
     ]
+
+
+def _what_was_given(result: FitsResult, families: list[str]) -> list[str]:
+    """The sentences on ready-made columns. They open the paragraph if no method of the `families` was computed."""
+    names_by_kind = defaultdict(list)
+    for name, score in result.scores.items():
+        if score.is_column:
+            names_by_kind[score.kind].append(name)
+    sentences = []
+    if not families:
+        sentences.append(
+            f"Scores of ageing were assessed in a cohort of {result.people:,} people with bacalc-bench {__version__}."
+        )
+    for kind, names in names_by_kind.items():
+        how = KIND_OF_ONE[kind] if len(names) == 1 else KIND_OF_SEVERAL[kind]
+        sentences.append(f"{listed(names)} {how}.")
+    return sentences
 
 
 def _by_setting(opening: str, settings: Mapping[str, str]) -> list[str]:

@@ -27,8 +27,8 @@ class ImputersResult:
 
 
 def compare_imputers(cohort: Cohort, scores: Scores) -> ImputersResult:
-    # BioAge would need a recording of every imputed matrix.
-    setups = {name: score.setup for name, score in scores.in_years.items() if not score.origin}
+    # BioAge would need a recording of every imputed matrix, and a ready-made column has no markers to impute.
+    setups = {name: score.setup for name, score in scores.in_years.items() if not (score.origin or score.is_column)}
     samples = {name: setup.read(cohort) for name, setup in setups.items()}
     matrices = Matrices()
     ages: dict[str, dict[str, Floats]] = {name: {} for name in setups}

@@ -24,11 +24,12 @@ from bacalc_bench.support.parallel import run_tasks
 
 @dataclass(frozen=True)
 class PooledResult:
-    """`table` has a row for each method but those `left_out`."""
+    """`table` has a row for each method but those `left_out`, and for none of the ready-made `columns`."""
 
     table: pd.DataFrame
     imputations: int
     left_out: list[str]
+    columns: list[str]
 
 
 class Incomplete(NamedTuple):
@@ -56,7 +57,10 @@ def pool_hazard_ratios(cohort: Cohort, scores: Scores, imputations: int, seed: i
     refits = cohort.training is None
     methods = []
     left_out = []
+    columns = [name for name, score in scores.items() if score.is_column]
     for name, score in scores.items():
+        if score.is_column:
+            continue
         if score.model.slow_to_refit or (score.model.uses_outcome and refits):
             left_out.append(name)
             continue
@@ -68,7 +72,7 @@ def pool_hazard_ratios(cohort: Cohort, scores: Scores, imputations: int, seed: i
     for position, method in enumerate(methods):
         estimates = pd.DataFrame([estimates[position] for estimates in by_imputation])
         rows.append({**_pooled(method.model, estimates), "weighted": people.weighted})
-    return PooledResult(pd.DataFrame(rows), imputations, left_out)
+    return PooledResult(pd.DataFrame(rows), imputations, left_out, columns)
 
 
 def _pooled(model: Method, estimates: pd.DataFrame) -> dict[str, object]:

@@ -2,6 +2,7 @@
 
 from bacalc_bench.analyses.multiple_imputation.computation import PooledResult
 from bacalc_bench.report.section import Section, Table
+from bacalc_bench.support.words import listed
 
 TITLE = "Uncertainty that includes the missing values"
 RUBIN = "Rubin DB. Multiple Imputation for Nonresponse in Surveys. New York: Wiley; 1987."
@@ -11,6 +12,10 @@ def section(result: PooledResult) -> Section:
     notes = [
         f"Multiple imputation leaves out {name}, which is slow to refit or needs folds." for name in result.left_out
     ]
+    if result.columns:
+        notes.append(
+            f"Multiple imputation leaves out {listed(result.columns)}: a ready-made score has no markers to impute."
+        )
     if result.table.empty:
         return Section(TITLE, notes=notes)
     title = "Adjusted hazard ratios under multiple imputation"

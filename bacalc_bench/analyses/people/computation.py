@@ -32,7 +32,8 @@ class PeopleResult:
 def count_people(cohort: Cohort, scores: Scores, sections: Sequence[Section]) -> PeopleResult:
     one_for_each_panel: dict[tuple[str, ...], Score] = {}
     for score in scores.values():
-        one_for_each_panel.setdefault(score.sample.names, score)
+        if not score.is_column:
+            one_for_each_panel.setdefault(score.sample.names, score)
     panels = list(one_for_each_panel.values())
     notes = [note for score in panels for note in _scored_without_markers(score)]
     if cohort.follow_up is None and cohort.people.guess("time") and cohort.people.guess("event"):
@@ -48,7 +49,7 @@ def count_people(cohort: Cohort, scores: Scores, sections: Sequence[Section]) ->
         flow=_in_study(cohort) | _scored(scores) | _followed(cohort) | _in_analyses(sections),
         left_out=note_counts(scores),
         missingness=_missingness(panels, len(cohort)),
-        notes=notes + _in_one_psu(cohort) + _cautions(cohort, panels),
+        notes=notes + _in_one_psu(cohort) + _cautions(cohort, scores),
     )
 
 
@@ -109,13 +110,13 @@ def _in_one_psu(cohort: Cohort) -> list[str]:
     return [f"The subgroup '{name}' lies in one primary sampling unit (PSU). {reason}" for name in alone]
 
 
-def _cautions(cohort: Cohort, panels: list[Score]) -> list[str]:
+def _cautions(cohort: Cohort, scores: Scores) -> list[str]:
     """What a built-in cohort warns of, for these years, markers and weights."""
     name = cohort.people.provenance.cohort
     if name is None or not cohort.people.has("year"):
         return []
     years = {int(year) for year in np.unique(cohort.variable("year").numbers)}
-    markers = {split_logarithm(marker)[1] for score in panels for marker in score.sample.names}
+    markers = {split_logarithm(marker)[1] for score in scores.values() for marker in score.sample.names}
     return COHORTS[name].cautions(years, markers, cohort.roles.weights)
 
 
@@ -126,6 +127,8 @@ def _missingness(panels: list[Score], people: int) -> pd.DataFrame:
             unit = score.model.scales_.units[marker] or ""
             rows.setdefault(marker, (marker, unit, int(missing), missing / people))
     table = pd.DataFrame(list(rows.values()), columns=["marker", "unit", "missing", "share_missing"])
+    if table.empty:
+        return table
     missing_cells = table["missing"].sum()
     table.loc[len(table)] = ["all markers", "", missing_cells, missing_cells / len(rows) / people]
     return table
