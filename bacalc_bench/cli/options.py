@@ -108,8 +108,6 @@ COLUMNS = Panel(
             parse=split_list,
         ),
         SharedOption("age", "COL", "Age in years. Default: age."),
-        SharedOption("id", "COL", "The person's ID, passed through unchanged."),
-        SharedOption("visit", "COL", "Rows are visits of the people in --id, and this is their date or time."),
         SharedOption("sex", "COL", "Sex, as 1/2, M/F or words."),
         SharedOption(
             "units",
@@ -174,8 +172,13 @@ FOLLOW_UP = Panel(
     ],
 )
 READING = Panel(
-    "Reading files",
+    "Reading and joining files",
     [
+        SharedOption("id", "COL", "The person's ID, passed through unchanged."),
+        SharedOption("visit", "COL", "Rows are visits of the people in --id, and this is their date or time."),
+        SharedOption(
+            "join", "FILE", "Add this file's columns by ID, and by --visit if it has one. Repeatable.", type=list[str]
+        ),
         SharedOption(
             "rename",
             "OLD=NEW",

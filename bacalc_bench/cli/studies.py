@@ -190,5 +190,5 @@ def init(
 
     if out.exists():
         raise InputError(f"{out} exists and will not be overwritten. Choose another file with --out.")
-    write_text(out, starter_study(data, out.parent, keys))
+    write_text(out, starter_study(data, out.parent, keys, tell))
     show(f"Wrote {out}. Check its guesses, then: bacalc-bench run {out}")

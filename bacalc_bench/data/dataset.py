@@ -22,12 +22,30 @@ from bacalc_bench.support.errors import InputError
 
 @dataclass(frozen=True)
 class Provenance:
-    """Where a table came from: a built-in cohort, with the credit that is due for it, or the user's files."""
+    """Where a table came from: a built-in cohort, with the credit that is due for it, or the user's files.
+
+    `joined` are the files whose columns were added to it.
+    """
 
     cohort: str | None = None
     credit: str = ""
     synthetic: bool = False
     files: tuple[Path, ...] = ()
+    joined: tuple[Path, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class JoinedFile:
+    """The `headers` that a file added to a table, and for each row whether it `matched` and its place in that file."""
+
+    name: str
+    headers: tuple[str, ...]
+    matched: Mask
+    places: pd.Index
+    number_style: NumberStyle
+
+    def take(self, rows: Mask) -> "JoinedFile":
+        return replace(self, matched=self.matched[rows], places=self.places[rows])
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +59,9 @@ class Dataset:
     A column of labelled classes is categorical, and `label_codes` has the code of each label, by header.
     `sex_column` is the name that the user gave for sex. `unmatched` are the options that name a column which the
     table lacks. `whole` is the table from which these rows were taken.
+
+    `joined` are the files that added columns. `rivals` gives, for a header that such a file has too with other
+    values, the header under which those stand.
     """
 
     frame: pd.DataFrame
@@ -54,6 +75,8 @@ class Dataset:
     sex_column: str | None = None
     unmatched: tuple[str, ...] = ()
     whole: pd.DataFrame | None = None
+    joined: tuple[JoinedFile, ...] = ()
+    rivals: Mapping[str, str] = field(default_factory=dict)
 
     @classmethod
     def of(cls, people: "pd.DataFrame | Dataset") -> "Dataset":
@@ -107,16 +130,27 @@ class Dataset:
     def _variable_under(self, header: str) -> Variable:
         label = self.frame.columns[self.headers.index(header)]
         is_built_in_time = self.provenance.cohort is not None and header == self.roles.time
+        cells = self.frame[label]
+        number_style = self.number_style
+        joined = self.joined_file_of(header)
+        if joined:
+            # A message about a cell must name the file in which it stands.
+            cells = cells.set_axis(joined.places, copy=False)
+            number_style = joined.number_style
         return Variable(
             header=header,
-            cells=self.frame[label],
-            number_style=self.number_style,
+            cells=cells,
+            number_style=number_style,
             label_codes=self.label_codes.get(header, {}),
             declared_as_sex=self.sex_column is not None and names.same_variable(header, self.sex_column),
             sex_codes=names.sex_codes(header, self.headers),
             time_unit=self.roles.time_unit if is_built_in_time else None,
             whole_column=None if self.whole is None else self.whole.get(label),
         )
+
+    def joined_file_of(self, header: str) -> JoinedFile | None:
+        """The file that added a column, if it is not the table's own."""
+        return next((joined for joined in self.joined if header in joined.headers), None)
 
     @cached_property
     def sex_headers(self) -> list[str]:
@@ -198,7 +232,12 @@ class Dataset:
     def take(self, rows: Mask) -> "Dataset":
         if rows.all():
             return self
-        return replace(self, frame=self.frame[rows], whole=self.frame if self.whole is None else self.whole)
+        return replace(
+            self,
+            frame=self.frame[rows],
+            whole=self.frame if self.whole is None else self.whole,
+            joined=tuple(joined.take(rows) for joined in self.joined),
+        )
 
 
 def _contradiction(header: str, given: str, own: str) -> InputError:

@@ -135,17 +135,18 @@ class Variable:
     @cached_property
     def ids(self) -> NDArray[np.object_]:
         """Each row's ID as text, or None. " 2", "2.0" and 2.0 are all "2", but "007" is not "7"."""
-        return self._id_text.to_numpy(zero_copy_only=False)
+        return self.id_text.to_numpy(zero_copy_only=False)
 
     @cached_property
     def id_codes(self) -> Integers:
         """The `ids` numbered from 0 in order of appearance, with -1 for none."""
         if pd.api.types.is_numeric_dtype(self.cells):
             return pd.factorize(self.cells)[0]
-        return pc.dictionary_encode(self._id_text).indices.fill_null(-1).to_numpy().astype(np.int64)
+        return pc.dictionary_encode(self.id_text).indices.fill_null(-1).to_numpy().astype(np.int64)
 
     @cached_property
-    def _id_text(self) -> pa.Array:
+    def id_text(self) -> pa.Array:
+        """The `ids` as Arrow text."""
         return comparable_ids(self.cells)
 
     @cached_property

@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
+from pathlib import Path
 
 import numpy as np
 
 from bacalc_bench.data.cohort import Cohort, build_cohort, refuse_copied_rows
 from bacalc_bench.data.cohorts.built_in import load_people
 from bacalc_bench.data.dataset import Dataset
+from bacalc_bench.data.io.joining import join_files
 from bacalc_bench.data.io.readers import ReadOptions
 from bacalc_bench.data.markers import find_marker, has_marker
 from bacalc_bench.data.names import catalogued_headers, panel_notes, some_headers
@@ -85,9 +87,12 @@ def _followed_from_earlier(data: Dataset, person: str, visit: str, time: str) ->
 
 
 def read_people(names: Sequence[str], study: Study, is_scored: bool) -> Dataset:
-    """Files or a built-in cohort, read as the study says. Only the scored data must agree with its units."""
+    """Files or a built-in cohort, read as the study says. Its joins and strict units are for the scored data."""
     options = ReadOptions(**{option.name: getattr(study, option.name) for option in fields(ReadOptions)})
-    return load_people(names, options).with_units(study.units, strict=is_scored)
+    people = load_people(names, options)
+    if is_scored and study.join:
+        people = join_files(people, [Path(name) for name in study.join], options, study.visit)
+    return people.with_units(study.units, strict=is_scored)
 
 
 def open_study(study: Study, needs_markers: bool = True) -> OpenStudy:

@@ -87,6 +87,7 @@ def _checked_column(request: Request, study: Study, cohort: Cohort) -> ScoreColu
     """The column as a method, unless something shows that it cannot be a score."""
     people = cohort.people
     variable = people.variable(request.name)
+    _refuse_rival(variable, people)
     _refuse_other_roles(variable, study, people)
     _refuse_mostly_empty(variable, people)
     _refuse_constant(variable)
@@ -104,6 +105,16 @@ def _checked_column(request: Request, study: Study, cohort: Cohort) -> ScoreColu
     return ScoreColumn(name=request.name, header=variable.header, holds=kind, age=study.age, remarks=remarks)
 
 
+def _refuse_rival(variable: Variable, people: Dataset) -> None:
+    """Two files may give one name to different clocks, as to the PhenoAge of blood markers and of methylation."""
+    rival = people.rivals.get(variable.header)
+    if rival:
+        raise InputError(
+            f"Both the data and a joined file have '{variable.header}', with different values. For the joined one, "
+            f'write --score "{rival}". For the data\'s, give the other a name with --rename "{rival}=NAME".'
+        )
+
+
 def _refuse_other_roles(variable: Variable, study: Study, people: Dataset) -> None:
     roles = {"age": study.age, "ID": study.id, "follow-up time": study.time, "event": study.event}
     for role, name in roles.items():
@@ -112,15 +123,20 @@ def _refuse_other_roles(variable: Variable, study: Study, people: Dataset) -> No
 
 
 def _refuse_mostly_empty(variable: Variable, people: Dataset) -> None:
+    """A joined file may hold a subsample, so its column is judged among the people whom it matched."""
     header = variable.header
+    joined = people.joined_file_of(header)
+    expected = len(people)
+    if joined and np.count_nonzero(joined.matched) >= MIN_GROUP:
+        expected = int(np.count_nonzero(joined.matched))
     filled = np.count_nonzero(np.isfinite(variable.numbers))
     if filled == 0:
         raise InputError(f"'{header}' is empty: none of the {len(people):,} people in the study has a score there.")
-    if filled < len(people) / 2:
+    if filled < expected / 2:
         advice = "That is too few to judge it."
         if filled >= MIN_GROUP:
             advice = f'If only those were measured, keep the study to them with --where "{header}=-inf:inf".'
-        raise InputError(f"'{header}' is mostly empty: {filled:,} of {len(people):,} people have a score. {advice}")
+        raise InputError(f"'{header}' is mostly empty: {filled:,} of {expected:,} people have a score. {advice}")
 
 
 def _refuse_constant(variable: Variable) -> None:

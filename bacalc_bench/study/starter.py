@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -17,22 +18,31 @@ from bacalc_bench.study.study import VERSION, make_study
 FEWEST_VALUES_OF_A_MARKER = 11
 
 
-def starter_study(data: list[str], folder: Path, read_options: dict[str, Any]) -> str:
-    """The text of a study file that will be saved in `folder`."""
-    people = open_study(make_study({"data": data, **read_options}), needs_markers=False).data
-    people.require_named_columns()
+def starter_study(
+    data: list[str], folder: Path, read_options: dict[str, Any], tell: Callable[..., None] | None = None
+) -> str:
+    """The text of a study file that will be saved in `folder`. `tell` is given the notes on reading the data."""
+    study = make_study({"data": data, **read_options})
+    people = open_study(study, needs_markers=False).data
+    if tell:
+        tell(*people.notes)
     if people.provenance.cohort is None:
-        data = [Path(os.path.relpath(name, folder)).as_posix() for name in data]
+        data = _seen_from(folder, data)
+    # The ID has a line among the columns.
+    options = {key: value for key, value in read_options.items() if key != "id"}
+    if study.join:
+        options["join"] = _seen_from(folder, study.join)
     lines = [
         "# A bacalc-bench study. The columns are guesses from their names: check each.",
         f"version = {VERSION}",
         f"data = {_toml(data)}",
-        *(f"{key} = {_toml(value)}" for key, value in read_options.items()),
+        *(f"{key} = {_toml(value)}" for key, value in options.items()),
         "",
         *_columns(people),
         "",
         "# `bacalc-bench methods` lists them all. r: methods need BioAge.",
         'methods = ["pca-dubina", "kdm", "r:kdm"]',
+        '# scores = ["COLUMN:age"]  # ready-made scores to judge beside them: COLUMN:age, :rate or :score',
         '# impute = "median"  # the default; or mean, knn, mice, none',
         "max_missing = 0.25  # who lacks a larger share of the markers gets no score",
         f"# by = {_guess(people, 'sex')}  # impute and fit each group by itself",
@@ -42,6 +52,10 @@ def starter_study(data: list[str], folder: Path, read_options: dict[str, Any]) -
         *_units(people),
     ]
     return "\n".join(lines) + "\n"
+
+
+def _seen_from(folder: Path, names: list[str]) -> list[str]:
+    return [Path(os.path.relpath(name, folder)).as_posix() for name in names]
 
 
 def _toml(value: object) -> str:
@@ -58,9 +72,9 @@ def _guess(people: Dataset, role: str) -> str:
 
 def _columns(people: Dataset) -> list[str]:
     lines = []
-    for role in ("id", "age", "sex"):
-        line = f"{role} = {_guess(people, role)}"
-        lines.append(line if people.guess(role) else f"# {line}")
+    headers = {"id": people.id_header, "age": people.guess("age"), "sex": people.guess("sex")}
+    for role, header in headers.items():
+        lines.append(f"{role} = {_toml(header)}" if header else f'# {role} = "COLUMN"')
     known = catalogued_headers(people.headers)
     others = _other_measurements(people, known)
     if len(known) < 2:
@@ -75,7 +89,7 @@ def _other_measurements(people: Dataset, known: list[str]) -> list[str]:
     """The columns that look like measurements, although the catalogue does not know them."""
     others = []
     for header, (_, cells) in zip(people.headers, people.frame.items(), strict=True):
-        if header in known or any(plays_role(header, role) for role in ROLE_ALIASES):
+        if header in (*known, people.id_header) or any(plays_role(header, role) for role in ROLE_ALIASES):
             continue
         if pd.api.types.is_numeric_dtype(cells) and cells.head(5000).nunique() >= FEWEST_VALUES_OF_A_MARKER:
             others.append(header)

@@ -94,6 +94,8 @@ class Study(_Strict):
         The report's title.
     data : list of paths
         Files, stacked by row, or the name of a built-in cohort.
+    join : list of paths
+        Files whose columns are added to the data by ID, and by `visit` if they have that column.
     train : list of paths
         What the methods and the imputer are trained on, if not the data.
     where, train_where, validate_where : dict
@@ -161,6 +163,7 @@ class Study(_Strict):
     version: Literal[1] = 1
     title: str = ""
     data: Annotated[Texts, Field(min_length=1)]
+    join: Texts = []
     train: Texts = []
     where: Filter = {}
     train_where: Filter = {}

@@ -51,6 +51,7 @@ def _relative_to(folder: Path, study: Study) -> Study:
     }
     places = {
         "data": [_data(folder, name) for name in study.data],
+        "join": [str(_located(folder, name)) for name in study.join],
         "train": [_data(folder, name) for name in study.train],
         "reference": _if_file(folder, study.reference),
         "methods": [_code(folder, name) for name in study.methods],
@@ -87,6 +88,7 @@ def shareable(study: Study) -> Study:
     """The study with files by their names alone: a report is passed around, and folders are private."""
     names = {
         "data": [Path(name).name for name in study.data],
+        "join": [Path(name).name for name in study.join],
         "train": [Path(name).name for name in study.train],
         "reference": Path(study.reference).name if study.reference else None,
         "scheduler": None,
@@ -96,7 +98,7 @@ def shareable(study: Study) -> Study:
 
 def files_read(study: Study) -> list[str]:
     """The study's own file and everything that it names as data or code, which no output may replace."""
-    named = [study._origin.file, *study.data, *study.train, study.reference, *study.methods]
+    named = [study._origin.file, *study.data, *study.join, *study.train, study.reference, *study.methods]
     tables_of_options = [study.set, *(value for value in study.set.values() if isinstance(value, dict))]
     for settings in study.method.values():
         named += [settings.reference, settings.function, settings.like]

@@ -91,7 +91,7 @@ def _line_of_key(complaint: str, lines: list[str]) -> str:
 
 def _refuse_escapes_in_paths(file_name: str, study: Study, lines: list[str]) -> None:
     """Refuse a Windows path between double quotes, in which a backslash and an n have become a line break."""
-    paths = [*study.data, *study.train, study.reference, *study.methods]
+    paths = [*study.data, *study.join, *study.train, study.reference, *study.methods]
     for settings in study.method.values():
         paths += [settings.reference, settings.function]
     for path in filter(None, paths):

@@ -56,6 +56,7 @@ def count_people(cohort: Cohort, scores: Scores, sections: Sequence[Section]) ->
 def _in_study(cohort: Cohort) -> dict[str, int]:
     counts: dict[str, SupportsInt] = {
         "Rows read": len(cohort.everyone),
+        **{f"Rows that matched in {file.name}": np.count_nonzero(file.matched) for file in cohort.everyone.joined},
         "Outside the study's conditions": np.count_nonzero(~cohort.included & ~cohort.later),
         "Later rows of the same people, which are only scored": np.count_nonzero(cohort.later),
         "People in the study": len(cohort),

@@ -8,6 +8,7 @@ import pandas as pd
 
 from bacalc_bench.data.cohort import Cohort
 from bacalc_bench.data.dataset import Dataset
+from bacalc_bench.data.io.readers import shown_name
 from bacalc_bench.report.provenance import Record
 from bacalc_bench.scoring.scores import Score, Scores
 
@@ -33,9 +34,9 @@ def trace(cohort: Cohort, scores: Scores, seed: int) -> ProvenanceResult:
 
 def _sources(people: Dataset) -> dict[str, str]:
     provenance = people.provenance
-    if provenance.cohort:
-        return {provenance.cohort: provenance.credit}
-    return {path.name: f"SHA-256 {_file_hash(path)}" for path in provenance.files}
+    sources = {provenance.cohort: provenance.credit} if provenance.cohort else {}
+    files = [*provenance.files, *provenance.joined]
+    return sources | {shown_name(path, files): f"SHA-256 {_file_hash(path)}" for path in files}
 
 
 def _file_hash(path: Path) -> str:
@@ -49,6 +50,8 @@ def _how_it_ran(score: Score, matrix_hash: str) -> dict[str, object]:
     model = score.model
     if score.origin:
         runs_in = f"BioAge in R, {score.origin.source}"
+    elif score.is_column:
+        runs_in = "a ready-made column"
     elif isinstance(score.setup.entry.implementation, str):
         runs_in = "Python"
     else:

@@ -133,11 +133,11 @@ def read_data(
     return read_files([Path(path) for path in paths], options).require_named_columns().to_frame()
 
 
-def read_files(paths: Sequence[Path], options: ReadOptions | None = None) -> Dataset:
-    """Read the files, and stack them if there are several."""
+def read_files(paths: Sequence[Path], options: ReadOptions | None = None, beside: Sequence[Path] = ()) -> Dataset:
+    """Read the files, and stack them if there are several. Messages tell them apart from the files `beside` them."""
     if not paths:
         raise InputError("No data file was given.")
-    parts = [_read_file(path, _shown_name(path, paths), options or ReadOptions()) for path in paths]
+    parts = [_read_file(path, shown_name(path, [*paths, *beside]), options or ReadOptions()) for path in paths]
     people = parts[0] if len(parts) == 1 else stack(parts)
     strays = [people.variable(header).sex_changes for header in people.sex_headers]
     changes = tuple(record for record in (*people.changes, *strays) if len(record))
@@ -168,7 +168,7 @@ def with_options(cohort: Dataset, options: ReadOptions | None) -> Dataset:
     )
 
 
-def _shown_name(path: Path, paths: Sequence[Path]) -> str:
+def shown_name(path: Path, paths: Sequence[Path]) -> str:
     """The file's name, with its folder if another file has the same name."""
     if any(other.name == path.name and other != path for other in paths):
         return Path(path.parent.name, path.name).as_posix()

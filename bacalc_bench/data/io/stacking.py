@@ -39,7 +39,7 @@ def stack(parts: list[Dataset]) -> Dataset:
         units={header: unit for header, unit in units.items() if unit and not parse_header(header).unit},
         notes=(*notes, *_notes_on_absent_columns(aligned, headers)),
         changes=tuple(record for part in aligned for record in part.changes),
-        provenance=Provenance(files=tuple(part.provenance.files[0] for part in parts)),
+        provenance=Provenance(files=tuple(path for part in parts for path in part.provenance.files)),
         label_codes=label_codes,
         unmatched=tuple(option for option in parts[0].unmatched if all(option in part.unmatched for part in parts)),
     )
