@@ -100,8 +100,8 @@ def _checked_column(request: Request, study: Study, cohort: Cohort) -> ScoreColu
     if kind == "age":
         remarks += _check_as_age(request, _medians(variable, read_age(people.variable(study.age))))
     unused = [f"--{key.replace('_', '-')}" for key in FITTING_KEYS if getattr(study, key)]
-    if unused:
-        remarks.append(f"Ready-made scores are taken as they stand, whatever {listed(unused)} may say.")
+    if unused and not study.methods:
+        remarks.append(f"Ready-made scores are taken as they stand, so nothing here uses {listed(unused)}.")
     return ScoreColumn(name=request.name, header=variable.header, holds=kind, age=study.age, remarks=remarks)
 
 

@@ -10,6 +10,8 @@ from bacalc_bench.report.formats import Column
 from bacalc_bench.report.section import Block, Picture, Section, Table, Verdict
 
 TITLE = "Agreement between methods"
+READY_MADE = "How the ready-made ages agree with the others"
+RANK_OF_READY_MADE = 48
 BY_CONSTRUCTION = (
     "Between methods fitted on the same people, the mean bias and the bias by age are near zero by construction, even "
     "for noise: judge by the person-by-person differences and by the accelerations."
@@ -57,13 +59,33 @@ def section(result: AgreementResult) -> Section:
     if not result.drawn:
         blocks = [block for block in blocks if isinstance(block, Table)]
     counts = {"in the largest pair": int(result.table["n"].max())}
-    return Section(
-        TITLE, blocks, _other_methods(result), methods=[METHODS], references=[BLAND_ALTMAN], counts=counts, rank=45
-    )
+    verdicts = [*_other_methods(result), *_ready_made(result)]
+    return Section(TITLE, blocks, verdicts, methods=[METHODS], references=[BLAND_ALTMAN], counts=counts, rank=45)
 
 
 def _subgroups_across(table: pd.DataFrame) -> pd.DataFrame:
     return across(table, ["first", "second"], estimates(table, "bias", 3), spread="subgroup")
+
+
+def _ready_made(result: AgreementResult) -> list[Verdict]:
+    """A verdict for each ready-made age, on the score whose accelerations are most like its own."""
+    table = result.table[result.table["scale"] == "acceleration"].dropna(subset="pearson")
+    verdicts: dict[frozenset[str], Verdict] = {}
+    for name, score in result.scores.in_years.items():
+        pairs = table[(table["first"] == name) | (table["second"] == name)]
+        if not score.is_column or pairs.empty:
+            continue
+        closest = pairs.loc[pairs["pearson"].idxmax()]
+        other = closest["second"] if closest["first"] == name else closest["first"]
+        ages = result.pair(name, other, "age")
+        relation = "is most like" if len(pairs) > 1 else "is compared with"
+        text = (
+            f"{name} {relation} {full_name(result.scores[other])}: their accelerations correlate at "
+            f"{closest['pearson']:.3f} and their ages at {ages['pearson']:.3f}, and they lie {ages['mae']:.3g} years "
+            "apart on average."
+        )
+        verdicts.setdefault(frozenset((name, other)), Verdict(READY_MADE, text, rank=RANK_OF_READY_MADE))
+    return list(verdicts.values())
 
 
 def _other_methods(result: AgreementResult) -> list[Verdict]:
@@ -72,6 +94,8 @@ def _other_methods(result: AgreementResult) -> list[Verdict]:
     verdicts = []
     for first, second in result.drawn:
         if first in variants or first in result.references.values() or second in variants:
+            continue
+        if result.scores[first].is_column or result.scores[second].is_column:
             continue
         ages = result.pair(first, second, "age")
         accelerations = result.pair(first, second, "acceleration")

@@ -10,6 +10,14 @@ XPT_DESCRIPTION = 140
 XPT_WIDTH_AT = 4
 # A full line of a mortality file. Blanks at its end may be left off.
 MORTALITY_LINE = 48
+SAS_START = bytes(12) + bytes.fromhex("c2ea8160b31411cfbd92080009c7318c181f1011")
+SAS_SMALLEST_HEADER = 1024
+# Where a SAS data set's header says how it is laid out, and the value by which it says "wide".
+SAS_WORD_SIZE_AT = 32
+SAS_ALIGNMENT_AT = 35
+SAS_BYTE_ORDER_AT = 37
+SAS_SIZES_AT = 196
+SAS_WIDE = 0x33
 
 
 def is_whole_xpt(content: bytes) -> bool:
@@ -39,3 +47,14 @@ def is_whole_mortality_file(content: bytes, people: int) -> bool:
     if len(lines) < people:
         return False
     return content.endswith((b"\n", b"\r")) or len(lines[-1]) >= MORTALITY_LINE
+
+
+def is_whole_sas7bdat(content: bytes) -> bool:
+    """Whether a SAS data set has all the pages that its header counts."""
+    if len(content) < SAS_SMALLEST_HEADER:
+        return False
+    byte_order = "<" if content[SAS_BYTE_ORDER_AT] == 1 else ">"
+    count_format = "q" if content[SAS_WORD_SIZE_AT] == SAS_WIDE else "i"
+    padding = 4 if content[SAS_ALIGNMENT_AT] == SAS_WIDE else 0
+    header_size, page_size, pages = struct.unpack_from(f"{byte_order}ii{count_format}", content, SAS_SIZES_AT + padding)
+    return bool(len(content) >= header_size + page_size * pages)

@@ -5,6 +5,7 @@ from pathlib import Path
 import pandas as pd
 
 from bacalc_bench.data.cohorts import cdc_nhanes
+from bacalc_bench.data.cohorts.completeness import SAS_START, is_whole_sas7bdat
 from bacalc_bench.data.cohorts.sources import Source, cached_table
 from bacalc_bench.data.io.typed_formats import read_statistical
 
@@ -13,7 +14,8 @@ WEIGHT = "WTDN4YR"
 METHYLATION = Source(
     "cdc/dnam/dnmepi.sas7bdat",
     "https://wwwn.cdc.gov/nchs/data/nhanes/dnam/dnmepi.sas7bdat",
-    sha256="583e0660eafac5b4b2600a18bc4ca6e8a342fd1e87a78c1b03063b14223d956f",
+    starts_with=SAS_START,
+    is_whole=is_whole_sas7bdat,
 )
 # Each of these has the name of a well-known clock of blood chemistry.
 NAMESAKES = {

@@ -40,9 +40,9 @@ class Addition:
     def matched(self) -> Mask:
         return self.positions != NO_ROW
 
-    def lined_up(self) -> pd.DataFrame:
-        """The table with a row for each of the data's, which is empty where nobody matched."""
-        return self.table.frame.reset_index(drop=True).reindex(self.positions)
+    def lined_up(self, header: str) -> pd.Series:
+        """A column with a cell for each row of the data, which is empty where nobody matched."""
+        return pd.Series(self.table.frame[header].array.take(self.positions, allow_fill=True), copy=False)
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,8 @@ def join_files(data: Dataset, paths: Sequence[Path], options: ReadOptions, visit
         notes.append(match.note)
         _refuse_repeated_headers(other)
         keys = [key.theirs.header for key in match.keys]
-        table = replace(other, frame=other.frame.drop(columns=keys))
+        columns = {header: cells for header, cells in other.frame.items() if header not in keys}
+        table = replace(other, frame=pd.DataFrame(columns, copy=False))
         additions = _with_addition(additions, Addition(file_name(other), table, match.positions))
     data = replace(data, notes=(*data.notes, *notes), provenance=replace(data.provenance, joined=tuple(paths)))
     for addition in additions:
@@ -108,8 +109,8 @@ def _with_columns(data: Dataset, addition: Addition, options: ReadOptions) -> Da
     if not new_headers:
         raise InputError(f"{addition.name} has no column that the data do not have already, so it adds nothing.")
     check_shape(f"The data with {addition.name}", len(data), len(data.headers) + len(new_headers))
-    columns = addition.lined_up()[list(new_headers)].rename(columns=new_headers)
-    frame = pd.concat([data.frame.reset_index(drop=True), columns.reset_index(drop=True)], axis="columns", copy=False)
+    columns = pd.DataFrame({new: addition.lined_up(old) for old, new in new_headers.items()}, copy=False)
+    frame = pd.concat([data.frame, columns.set_axis(data.frame.index, copy=False)], axis="columns", copy=False)
     units = {new: table.unit_of(old) for old, new in new_headers.items() if parse_header(new).unit is None}
     label_codes = {new: table.label_codes[old] for old, new in new_headers.items() if old in table.label_codes}
     used_renamings = [f'--rename "{old}={new}"' for old, new in options.rename.items() if new in new_headers.values()]
@@ -118,7 +119,7 @@ def _with_columns(data: Dataset, addition: Addition, options: ReadOptions) -> Da
     )
     return replace(
         data,
-        frame=frame.set_axis(data.frame.index, copy=False),
+        frame=frame,
         units={**data.units, **{header: unit for header, unit in units.items() if unit}},
         label_codes={**data.label_codes, **label_codes},
         notes=(*data.notes, *table.notes, *naming.notes),

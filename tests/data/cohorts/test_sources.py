@@ -3,6 +3,7 @@
 import gzip
 import hashlib
 import threading
+from dataclasses import replace
 from functools import partial
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
@@ -11,7 +12,7 @@ import pyreadstat
 import pytest
 
 from bacalc_bench import InputError, Unavailable
-from bacalc_bench.data.cohorts import sources
+from bacalc_bench.data.cohorts import nhanes_dnam, sources
 from bacalc_bench.data.cohorts.completeness import is_whole_mortality_file, is_whole_xpt
 from bacalc_bench.data.cohorts.sources import Source, cached_table, obtain
 
@@ -84,6 +85,11 @@ def assert_only_the_whole_file_is_kept(server, source, content, cut):
     assert obtain([source])[0].read_bytes() == content
 
 
+@pytest.fixture
+def methylation_file(data_file):
+    return data_file(nhanes_dnam.METHYLATION.path).read_bytes()
+
+
 def load_table(server, builds):
     """Load a table that is made from a.rda, and add to `builds` the paths of each real build."""
 
@@ -100,6 +106,12 @@ def test_a_download_is_retried_checked_and_kept(server):
     assert obtain([source])[0].read_bytes() == CONTENT
     # The server has no answer left, so this one comes from the cache.
     assert obtain([source])[0].read_bytes() == CONTENT
+
+
+def test_a_sas_data_set_that_is_cut_short_is_not_kept(methylation_file, server):
+    server.gives_length = False
+    source = replace(nhanes_dnam.METHYLATION, url=server.url)
+    assert_only_the_whole_file_is_kept(server, source, methylation_file, cut=8192)
 
 
 def test_a_wrong_download_is_not_kept_and_the_message_lists_every_file(server, tmp_path):
