@@ -32,6 +32,7 @@ BUILT_IN = {
     "fidelity": Listing("bacalc_bench.analyses.fidelity:Fidelity"),
     "agreement": Listing("bacalc_bench.analyses.agreement:Agreement"),
     "survival": Listing("bacalc_bench.analyses.survival:Survival"),
+    "head-to-head": Listing("bacalc_bench.analyses.head_to_head:HeadToHead"),
     "associations": Listing("bacalc_bench.analyses.associations:Associations", option="associations"),
     "bacalc-paper": Listing("bacalc_bench.replications.bacalc_paper:BACalcPaper"),
     "bioage-tables": Listing("bacalc_bench.replications.bioage_tables:BioAgeTables"),
