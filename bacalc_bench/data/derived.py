@@ -44,6 +44,10 @@ def _quotient(inputs: list[Floats], factor: float) -> Floats:
     return inputs[0] / factor
 
 
+def _product(inputs: list[Floats], factor: float) -> Floats:
+    return inputs[0] * inputs[1] / factor
+
+
 def _mean_pressure(inputs: list[Floats], _factor: float) -> Floats:
     systolic, diastolic = inputs
     return (systolic + 2 * diastolic) / 3
@@ -54,6 +58,7 @@ RULES = {
     "count": Rule(_count, "{0} × {1} / 100"),
     "multiple": Rule(_multiple, "{0} × {factor}"),
     "quotient": Rule(_quotient, "{0} / {factor}"),
+    "product": Rule(_product, "{0} × {1} / {factor}"),
     "mean_pressure": Rule(_mean_pressure, "({0} + 2 × {1}) / 3"),
 }
 

@@ -4,6 +4,7 @@ import pkgutil
 from dataclasses import dataclass, field
 
 from bacalc_bench.methods.method import Method
+from bacalc_bench.methods.published.clock_file import built_in_definition
 
 EXACT = 1e-6
 # R's optimiser stops short of the maximum, so trained fits agree no closer than this.
@@ -56,6 +57,15 @@ class Entry:
         else:
             method_class = self.implementation
         return method_class(name=self.name, screen=self.is_plain, **self.options)
+
+
+def clock_entry(name: str, summary: str, definition: str) -> Entry:
+    """The entry of a clock whose TOML file has the text `definition`."""
+    return Entry(name, name, summary, "published.method:ClockFromFile", options={"definition": definition})
+
+
+def _published(name: str, summary: str) -> Entry:
+    return clock_entry(name, summary, built_in_definition(name))
 
 
 BACALC_IMPUTATION = {"impute": "median", "max_missing": 1.0}
@@ -123,6 +133,10 @@ BUILT_IN = [
         "bioage.methods:RLevine",
         twin="phenoage-levine-bioage",
     ),
+    _published("gold", "GOLD BioAge, as published for NHANES"),
+    _published("gold-ukb", "GOLD BioAge, as published for UK Biobank"),
+    _published("gold-light", "Light BioAge, from creatinine, glucose and CRP"),
+    _published("bortz", "Bortz's published clock of 25 markers, from UK Biobank"),
     Entry("hd", "hd", "Homeostatic dysregulation, and its log", "hd:HD"),
     Entry(
         "hd-bioage",

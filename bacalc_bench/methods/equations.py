@@ -1,12 +1,14 @@
 """A fit as assignments that a calculator can evaluate."""
 
+import math
 import re
 from collections.abc import Mapping, Sequence
 from keyword import iskeyword
 
+from bacalc_bench.methods.formula import AGE, Formula, Term
 from bacalc_bench.support.arrays import Floats
 
-RESERVED = ("age", "log", "BAS", "BA", "BAc", "BA_E", "BA_EC")
+RESERVED = ("age", "log", "log1p", "min", "max", "score", "BAS", "BA", "BAc", "BA_E", "BA_EC")
 
 
 def symbols(markers: Sequence[str]) -> list[str]:
@@ -37,3 +39,21 @@ def linear_equation(result: str, intercept: float, terms: Mapping[str, float]) -
         sign = "-" if coefficient < 0 else "+"
         text += f" {sign} {abs(float(coefficient))!r} * {symbol}"
     return text.replace("= 0.0 + ", "= ")
+
+
+def formula_equation(result: str, formula: Formula, markers: Sequence[str]) -> str:
+    """A formula whose terms may have a floor, a cap and a logarithm, as `linear_equation` writes it."""
+    symbol_of = {AGE: AGE, **dict(zip(markers, symbols(markers), strict=True))}
+    terms = {_term_text(term, symbol_of[term.marker]): term.coefficient for term in formula.terms}
+    return linear_equation(result, formula.intercept, terms)
+
+
+def _term_text(term: Term, symbol: str) -> str:
+    text = symbol
+    if math.isfinite(term.low):
+        text = f"max({text}, {float(term.low)!r})"
+    if math.isfinite(term.high):
+        text = f"min({text}, {float(term.high)!r})"
+    if term.transform == "log":
+        text = f"log1p({text})" if term.shift else f"log({text})"
+    return text

@@ -82,6 +82,6 @@ class Estimator:
         changed = []
         for field in fields(self):
             value = repr(getattr(self, field.name))
-            if value != repr(field.default):
+            if field.repr and value != repr(field.default):
                 changed.append(f"{field.name}={value}")
         return f"{type(self).__name__}({', '.join(changed)})"

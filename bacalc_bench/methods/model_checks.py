@@ -29,6 +29,7 @@ OPTIONS_THAT_SCORE = (
     "route",
     "crp",
     "crp_limit",
+    "definition",
     "implausible",
     "screen",
 )
@@ -137,6 +138,10 @@ def _check_pca(fit: Content, options: Content, markers: int) -> None:
 
 def _check_risk_clock(fit: Content, options: Content, markers: int) -> None:
     _check_parts(fit, RISK_CLOCK, markers)
+    _check_crp_limit(fit, options, markers)
+
+
+def _check_crp_limit(fit: Content, options: Content, markers: int) -> None:
     limit = options.get("crp_limit")
     _require(limit is None or 0 < limit < math.inf, "crp_limit")
 
@@ -181,6 +186,7 @@ FIT_CHECKS = {
     "pca-dubina": _check_pca,
     "phenoage": _check_risk_clock,
     "phenoage-levine": _check_risk_clock,
+    "gold": _check_crp_limit,
     "hd": _check_hd,
     "ppa": _check_ppa,
     "r:kdm": _check_bioage_kdm,

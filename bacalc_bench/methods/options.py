@@ -19,6 +19,7 @@ IN_WORDS: dict[object, str] = {
     str: "text",
     Sequence[str]: "a list of column names",
     tuple[float, float]: "a pair of numbers",
+    tuple[float, float, float]: "three numbers",
     Mapping[str, str]: "a table of texts",
     Mapping[str, float]: "a table of numbers",
 }
@@ -32,8 +33,8 @@ def check_option_types(model: Estimator) -> None:
             continue
         # The event's value is one of a column's own, which are often numbers.
         declared = str | float | bool | None if option.name == "event_value" else option.type
-        if not _has_type(value, declared):
-            raise InputError(f"{model.name}: {option.name} must be {_in_words(declared)}, not {value!r}.")
+        if not has_type(value, declared):
+            raise InputError(f"{model.name}: {option.name} must be {type_in_words(declared)}, not {value!r}.")
 
 
 def is_number(value: object) -> bool:
@@ -41,17 +42,18 @@ def is_number(value: object) -> bool:
     return isinstance(value, Real) and not isinstance(value, bool) and not math.isnan(value)
 
 
-def _has_type(value: object, declared: object) -> bool:
+def has_type(value: object, declared: object) -> bool:
+    """Whether a value, as TOML or a caller gives it, is of the declared type."""
     container = get_origin(declared)
     parts = get_args(declared)
     if container in (Union, UnionType):
-        return any(_has_type(value, part) for part in parts)
+        return any(has_type(value, part) for part in parts)
     if container is Mapping:
-        return isinstance(value, Mapping) and all(_has_type(item, parts[1]) for item in value.values())
+        return isinstance(value, Mapping) and all(has_type(item, parts[1]) for item in value.values())
     if container is Sequence:
         return not isinstance(value, str | Mapping) and _all_have_type(value, parts[0])
-    if declared == tuple[float, float]:
-        return isinstance(value, list | tuple) and len(value) == 2 and _all_have_type(value, float)
+    if declared in (tuple[float, float], tuple[float, float, float]):
+        return isinstance(value, list | tuple) and len(value) == len(parts) and _all_have_type(value, float)
     if container is Literal:
         # The method's `choices` name the values that are allowed.
         return True
@@ -59,7 +61,7 @@ def _has_type(value: object, declared: object) -> bool:
 
 
 def _all_have_type(values: object, declared: object) -> bool:
-    return isinstance(values, Iterable) and all(_has_type(value, declared) for value in values)
+    return isinstance(values, Iterable) and all(has_type(value, declared) for value in values)
 
 
 def _has_plain_type(value: object, declared: object) -> bool:
@@ -76,7 +78,8 @@ def _has_plain_type(value: object, declared: object) -> bool:
         return True
 
 
-def _in_words(declared: object) -> str:
+def type_in_words(declared: object) -> str:
+    """The declared type as a message names it."""
     alternatives = get_args(declared) if get_origin(declared) in (Union, UnionType) else (declared,)
     alternatives = tuple(one for one in alternatives if one is not NoneType)
     words = [IN_WORDS[one] for one in alternatives if one in IN_WORDS]

@@ -4,14 +4,18 @@ import difflib
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache
+from pathlib import Path
 from typing import Literal
 
-from bacalc_bench.methods.entries import BUILT_IN, EXACT, Entry
+from bacalc_bench.methods.entries import BUILT_IN, EXACT, Entry, clock_entry
 from bacalc_bench.methods.external import External, Implementation, python_object, r_function
 from bacalc_bench.methods.method import Method
+from bacalc_bench.methods.published.clock_file import names_a_clock_file, parse_clock, read_definition
+from bacalc_bench.methods.published.method import ClockFromFile
 from bacalc_bench.support.errors import InputError
 
 ENTRY_POINT_GROUP = "bacalc_bench.methods"
+OWN_CLOCK = "Your clock, from a file of its coefficients"
 LOADERS = {"py:": python_object, "rscript:": r_function}
 
 Imputer = Literal["none", "median", "mean", "knn", "knn-sklearn", "mice"]
@@ -20,7 +24,7 @@ _entries = {entry.name: entry for entry in BUILT_IN}
 
 
 def get_method(
-    name: str,
+    name: str | Path,
     *,
     markers: Sequence[str] | None = None,
     age: str | None = None,
@@ -37,8 +41,8 @@ def get_method(
 
     Parameters
     ----------
-    name : str
-        One of `list_methods`.
+    name : str or path
+        One of `list_methods`, or the TOML file of a clock.
     markers : list of str
         Column names in any ordinary spelling, or `map`, `log(NAME)`, `log10(NAME)` and `log1p(NAME)`.
     age : str, optional
@@ -82,7 +86,7 @@ def get_method(
         "real": real,
     }
     given = {option: value for option, value in shared.items() if value is not None}
-    return find_entry(name).create().set_params(**given, **own_options)
+    return find_entry(str(name)).create().set_params(**given, **own_options)
 
 
 def list_methods() -> list[Entry]:
@@ -108,16 +112,17 @@ def list_methods() -> list[Entry]:
     return [*_entries.values(), *offered]
 
 
-def register_method(name: str, function: type[Method] | Implementation | str, like: str | None = None) -> None:
+def register_method(name: str, function: type[Method] | Implementation | str | Path, like: str | None = None) -> None:
     """Add your own method, for `get_method`, `load_model` and studies to find.
 
     Parameters
     ----------
     name : str
         Its name.
-    function : class, callable or str
+    function : class, callable, str or path
         A subclass of `Method`; or a callable ``function(data, train)`` that gives one score for each row of `data`;
-        or the address of either, as "py:MODULE:NAME", "py:FILE:NAME" or "rscript:FILE:NAME".
+        or the address of either, as "py:MODULE:NAME", "py:FILE:NAME" or "rscript:FILE:NAME"; or the TOML file of a
+        clock.
     like : str, optional
         The method that it means to implement, against which reports then diagnose it.
 
@@ -129,15 +134,23 @@ def register_method(name: str, function: type[Method] | Implementation | str, li
     >>> round(float(get_method("a year older", markers=["sbp"]).fit(people).acceleration(people).mean()), 6)
     1.0
     """
-    if name in [entry.name for entry in BUILT_IN] or name.startswith(("r:", *LOADERS)):
+    if _is_reserved(name):
         raise InputError(f"The name '{name}' is taken or reserved. Choose another.")
     _entries[name] = own_entry(name, function, like)
 
 
-def own_entry(name: str, source: type[Method] | Implementation | str, like: str | None = None) -> Entry:
-    """The entry for a user's class or function, or for its address."""
-    if isinstance(source, str):
-        source = _load(source)
+def _is_reserved(name: str) -> bool:
+    return name in [entry.name for entry in BUILT_IN] or name.startswith(("r:", *LOADERS))
+
+
+def own_entry(name: str, source: type[Method] | Implementation | str | Path, like: str | None = None) -> Entry:
+    """The entry for a user's class or function, or for its address, or for a clock's file."""
+    if isinstance(source, str | Path) and names_a_clock_file(str(source)):
+        if like:
+            raise InputError(f"{name} is a clock's file, which says all about it, so it takes no 'like'.")
+        return _entry_of_file(Path(source), name)
+    if isinstance(source, str | Path):
+        source = _load(str(source))
     like = like or getattr(source, "like", None)
     original = find_entry(like) if like else None
     entry = Entry(
@@ -155,11 +168,24 @@ def own_entry(name: str, source: type[Method] | Implementation | str, like: str 
     return replace(entry, options={"function": source, "like": imitated}, is_function=True)
 
 
+def _entry_of_file(path: Path, name: str | None = None) -> Entry:
+    """Unless it is given a `name`, a clock has the one that its file states, or else that of the file."""
+    definition = read_definition(path)
+    clock = parse_clock(definition, path.name)
+    name = name or clock.name.strip() or path.stem
+    if _is_reserved(name):
+        raise InputError(
+            f"{path.name} would be called '{name}', a name that is taken or reserved. "
+            'Give the clock another, with a line such as name = "my-clock" at the top of the file.'
+        )
+    return clock_entry(name, OWN_CLOCK, definition)
+
+
 def _load(address: str) -> type[Method] | Implementation:
     for prefix, load in LOADERS.items():
         if address.startswith(prefix):
             return load(address.removeprefix(prefix))
-    raise InputError(f"'{address}' must start with {' or '.join(LOADERS)}.")
+    raise InputError(f"'{address}' must start with {' or '.join(LOADERS)}, or end in .toml.")
 
 
 @cache
@@ -171,11 +197,13 @@ def _installed() -> dict[str, str]:
 
 
 def find_entry(name: str) -> Entry:
-    """The entry of a name or of an address."""
+    """The entry of a name, of an address or of a clock's file."""
     if name in _entries:
         return _entries[name]
     if name.startswith(tuple(LOADERS)):
         return own_entry(name, name)
+    if names_a_clock_file(name):
+        return _entry_of_file(Path(name))
     if name in _installed():
         return own_entry(name, f"py:{_installed()[name]}")
     close = difflib.get_close_matches(name.lower(), _entries, n=1)
@@ -185,6 +213,9 @@ def find_entry(name: str) -> Entry:
 
 def entry_of(model: Method) -> Entry | None:
     """The entry of a method's class, whatever the method itself is called."""
+    if isinstance(model, ClockFromFile):
+        built_in = [entry for entry in BUILT_IN if entry.options.get("definition") == model.definition]
+        return built_in[0] if built_in else clock_entry(model.name, OWN_CLOCK, model.definition)
     for name in (model.name, model.registered_as):
         if name in _entries:
             return _entries[name]

@@ -228,8 +228,8 @@ def test_the_catalogue_is_consistent():
     assert catalogue()["glucose"].convert(7.0, "mmol/L", "mg/dL") == pytest.approx(126, abs=0.2)
 
 
-def test_only_crp_has_no_typical_value():
-    assert [name for name, marker in catalogue().items() if marker.typical is None] == ["crp"]
+def test_only_crp_and_vitamin_d_have_no_typical_value():
+    assert [name for name, marker in catalogue().items() if marker.typical is None] == ["crp", "vitamin_d"]
 
 
 @pytest.mark.parametrize(("name", "value", "unit"), ILLNESS)

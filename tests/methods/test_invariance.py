@@ -5,8 +5,20 @@ import pytest
 from helpers import PANEL, same
 
 from bacalc_bench import get_method, list_methods, load_cohort, load_model
+from bacalc_bench.data.catalogue import catalogue
 
+pytestmark = pytest.mark.filterwarnings("ignore:bortz is not the whole clock")
 PLAIN = [entry.name for entry in list_methods() if entry.is_plain]
+
+
+def with_every_clocks_markers(people):
+    """The demo has Levine's markers only. The other published clocks get theirs at random, about typical values."""
+    random = np.random.default_rng(0)
+    for name in [*get_method("gold").panel(), *get_method("bortz").panel()]:
+        marker = catalogue()[name]
+        if name not in people and marker.typical:
+            people[name] = marker.typical * random.lognormal(sigma=0.1, size=len(people))
+    return people
 
 
 @pytest.fixture(scope="module", params=PLAIN)
@@ -14,11 +26,14 @@ def case(request):
     if request.param == "ppa":
         request.getfixturevalue("ml")
     options = {"trees": 25, "folds": 2, "sex": "sex"} if request.param == "ppa" else {}
+    if request.param == "gold-light":
+        # One of its three markers is more than the usual quarter.
+        options = {"max_missing": 0.5}
 
     def fitted(people, **changes):
         return get_method(request.param, **{"markers": PANEL, "impute": "median", **options, **changes}).fit(people)
 
-    people = load_cohort("demo")
+    people = with_every_clocks_markers(load_cohort("demo"))
     return fitted, people, fitted(people).details(people).drop(columns="note")
 
 
@@ -69,4 +84,4 @@ def test_saving(case, tmp_path, options):
 def test_the_input_is_left_alone(case):
     fitted, people, _ = case
     fitted(people).predict(people)
-    assert people.equals(load_cohort("demo")) and np.isnan(people["sbp"]).any()
+    assert people.equals(with_every_clocks_markers(load_cohort("demo"))) and np.isnan(people["sbp"]).any()

@@ -11,7 +11,7 @@ from bacalc_bench.methods.by_group import Outputs
 from bacalc_bench.methods.hd import ReferenceBased
 from bacalc_bench.methods.method import Method
 from bacalc_bench.methods.phenoage import TwoGompertzModels
-from bacalc_bench.methods.published.levine import PublishedClock
+from bacalc_bench.methods.published.levine import LevinesMarkers
 from bacalc_bench.support.arrays import Floats
 
 PHENOAGE_PARTS = ("coef", "m_n", "m_d", "BA_n", "BA_d", "BA_i")
@@ -113,7 +113,7 @@ class RPhenoAge(CallsBioAge, TwoGompertzModels):
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class RLevine(CallsBioAge, PublishedClock):
+class RLevine(CallsBioAge, LevinesMarkers):
     """BioAge's phenoage_calc(orig = TRUE), given ln(1 + CRP) as in BioAge's own data."""
 
     crp: Literal["log1p"] = "log1p"
