@@ -90,6 +90,16 @@ class People:
         """Those of `known` who also have follow-up."""
         return self.known(self.age, self.months, self.event, *others)
 
+    def scored(self, *scores: Floats) -> Mask:
+        """Those of `followed` who have each score. An infinite one counts, if there is a finite one to cap it at."""
+        rows = self.followed()
+        for values in scores:
+            rows &= ~np.isnan(values)
+        for values in scores:
+            if not np.isfinite(values[rows]).any():
+                return np.zeros(len(rows), bool)
+        return rows
+
     def varying_covariates(self) -> dict[str, Floats]:
         """Without those that say nothing among these people, such as sex among men."""
         kept = {name: values for name, values in self.covariates.items() if len(values) and np.ptp(values) > 0}
