@@ -17,7 +17,8 @@ Command = Callable[..., None]
 Keys = dict[str, object]
 Data = Annotated[list[str], typer.Argument(metavar="DATA...", help="Data files, stacked by row, or a built-in cohort.")]
 Methods = Annotated[
-    list[str] | None, typer.Option("--method", metavar="NAME", help="A method; see `methods`. Repeatable.")
+    list[str] | None,
+    typer.Option("--method", metavar="NAME", help="A method (see `methods`), or a clock's .toml file. Repeatable."),
 ]
 Force = Annotated[
     bool, typer.Option("--force", help="Also replace files that this job did not write. An input is never replaced.")

@@ -6,6 +6,7 @@ import numpy as np
 
 from bacalc_bench.data.cohort import Cohort
 from bacalc_bench.data.folds import Folds
+from bacalc_bench.methods.published.in_sample import in_sample
 from bacalc_bench.outcomes.measure import OUT_OF_FOLD_WIDENING, Measure
 from bacalc_bench.scoring.fitting import Fitted, Samples, fit_and_score
 from bacalc_bench.scoring.overlap import profiles, share_ids, share_values
@@ -26,7 +27,8 @@ def safe_to_validate(fitted: Fitted, setup: Setup, cohort: Cohort, folds: Folds)
     """The method's own measure, unless it was trained on these people's deaths; then, its measure out of fold."""
     name = fitted.model.name
     if not fitted.model.uses_outcome or not _trained_on_these_people(fitted, setup, cohort):
-        return Validation(Measure(fitted.measure, fitted.model.in_years))
+        fitted_on = in_sample(fitted.model, cohort.people, cohort.age, counted=~np.isnan(fitted.values))
+        return Validation(Measure(fitted.measure, fitted.model.in_years), fitted_on.sentence if fitted_on else "")
     try:
         values = _out_of_fold(setup, cohort, folds)
     except BacalcError as error:

@@ -70,7 +70,7 @@ def _run(opened: OpenStudy, analyses: list[Analysis[Any]]) -> Results:
     cohort = opened.cohort_to_analyse(list(dict.fromkeys(markers)))
     # A covariate that no model could take should stop the study before the long work.
     People.of(cohort, subgroups=True)
-    columns = set_up_columns(study, cohort, study.methods)
+    columns = set_up_columns(study, cohort, [setup.model.name for setup in setups])
 
     findings = Findings()
     ready: list[Score] = []

@@ -33,7 +33,8 @@ SCORING_OPTIONS = ("s2_ba_on_new_data", "crp_limit", "route", "scale", "screen")
 def score_study(opened: OpenStudy, cohort: Cohort) -> Scores:
     """Score with every method, each by its own rule for missing markers. Any failure is an error."""
     study = opened.study
-    setups = [*set_up_methods(study, alone=True), *set_up_columns(study, cohort, study.methods)]
+    setups = set_up_methods(study, alone=True)
+    setups += set_up_columns(study, cohort, [setup.model.name for setup in setups])
     with bioage_mode(study.bioage):
         return score_cohort(cohort, setups, Folds(), strict=True)
 

@@ -8,6 +8,7 @@ from bacalc_bench.methods.external import External
 from bacalc_bench.methods.hd import AGE_RANGE
 from bacalc_bench.methods.method import Method
 from bacalc_bench.methods.options import check_option_types
+from bacalc_bench.methods.published.clock_file import names_a_clock_file
 from bacalc_bench.methods.registry import find_entry, own_entry
 from bacalc_bench.scoring.setup import Setup
 from bacalc_bench.study.opening import read_people
@@ -31,15 +32,18 @@ SHARED_OPTIONS = (
     "event_value",
     "seed",
 )
-NOT_SETTABLE = ("name", "function", "like")
+NOT_SETTABLE = ("name", "function", "like", "definition")
 
 
 def set_up_methods(study: Study, alone: bool = False) -> list[Setup]:
     """Every method of the study. See `set_up` for `alone`."""
     setups = [set_up(study, name, alone) for name in study.methods]
+    _refuse_shared_names(study, setups)
     _refuse_unknown_options(study, setups)
     in_study = [name for setup in setups for name in (setup.entry.name, setup.entry.family)]
     for name in study.method:
+        if names_a_clock_file(name):
+            raise InputError(f'The table [method."{name}"] must be called by the clock\'s name, and not by its file.')
         if name not in in_study:
             # A table for a method that does not run is fine, unless its name is misspelt.
             find_entry(name)
@@ -109,6 +113,18 @@ def _set_for(study: Study, model: Method) -> dict[str, Any]:
 def _accepted_by(model: Method, options: dict[str, Any]) -> dict[str, Any]:
     accepted = model.get_params()
     return {key: value for key, value in options.items() if key in accepted}
+
+
+def _refuse_shared_names(study: Study, setups: list[Setup]) -> None:
+    """A clock's file gives the clock its name, so two files can give the same one."""
+    first_with_name: dict[str, str] = {}
+    for given, setup in zip(study.methods, setups, strict=True):
+        first = first_with_name.setdefault(setup.model.name, given)
+        if first != given:
+            raise InputError(
+                f"Both {first} and {given} are called '{setup.model.name}'. Give one clock another name, with a line "
+                'such as name = "my-clock" at the top of its file.'
+            )
 
 
 def _refuse_unknown_options(study: Study, setups: list[Setup]) -> None:

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from bacalc_bench.data.cohorts.built_in import COHORTS
+from bacalc_bench.methods.published.clock_file import names_a_clock_file
 from bacalc_bench.study.study import Origin, Study
 from bacalc_bench.study.study_text import read_study_text
 from bacalc_bench.support.errors import InputError
@@ -78,7 +79,9 @@ def _if_file(folder: Path, name: str | None) -> str | None:
 
 
 def _code(folder: Path, address: str | None) -> str | None:
-    """An address such as py:FILE:FUNCTION with its file's path completed; anything else as it is."""
+    """An address such as py:FILE:FUNCTION, or a clock's file, with its path completed; anything else as it is."""
+    if address and names_a_clock_file(address):
+        return str(_located(folder, address))
     language, _, rest = (address or "").partition(":")
     place, _, function = rest.rpartition(":")
     return f"{language}:{_if_file(folder, place)}:{function}" if place else address
@@ -86,14 +89,25 @@ def _code(folder: Path, address: str | None) -> str | None:
 
 def shareable(study: Study) -> Study:
     """The study with files by their names alone: a report is passed around, and folders are private."""
+    own_settings = {
+        name: settings.model_copy(update={"function": _without_folder(settings.function)})
+        for name, settings in study.method.items()
+    }
     names = {
         "data": [Path(name).name for name in study.data],
         "join": [Path(name).name for name in study.join],
         "train": [Path(name).name for name in study.train],
         "reference": Path(study.reference).name if study.reference else None,
+        "methods": [_without_folder(name) for name in study.methods],
+        "method": own_settings,
         "scheduler": None,
     }
     return study.model_copy(update=names)
+
+
+def _without_folder(method: str | None) -> str | None:
+    """A clock's file by its name alone, and any other method as it is."""
+    return Path(method).name if method and names_a_clock_file(method) else method
 
 
 def files_read(study: Study) -> list[str]:

@@ -1,32 +1,24 @@
 """The text of a study file, as people save it, with the line of each fault."""
 
 import re
-import tomllib
 from pathlib import Path
 from typing import Any
 
-from bacalc_bench.data.io.text import decoded
+from bacalc_bench.data.io.toml_text import BACKSLASH_ADVICE, parse_toml, read_toml_text, respelled, usual_key
 from bacalc_bench.study.study import Study, make_study
 from bacalc_bench.support.errors import InputError
 
-CURLY_QUOTES = re.compile("[“”„‘’«»]")
 # What a backslash and a letter stand for between double quotes.
 ESCAPES = {"\b": "\\b", "\t": "\\t", "\n": "\\n", "\f": "\\f", "\r": "\\r"}
-BACKSLASH_ADVICE = "Between double quotes a backslash starts an escape. Write a path with / or between single quotes."
 # These tables hold one table of options for each method or analysis.
 NESTED_TABLES = ("method", "analysis")
 
 
 def read_study_text(path: Path) -> Study:
     """Read and check a study file. Its keys may be in any letter case, and have dashes for underscores."""
-    text = decoded(path.read_bytes())
-    if text is None:
-        raise InputError(f"{path.name} is not text. Save it as UTF-8.")
-    lines = re.split(r"\r\n?|\n", text)
-    try:
-        keys = tomllib.loads("\n".join(lines))
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{path.name} is not valid TOML: {error}.{_advice_on_line(str(error), lines)}") from None
+    text = read_toml_text(path)
+    keys = parse_toml(text, path.name)
+    lines = text.split("\n")
     try:
         study = make_study(_with_usual_keys(keys))
     except InputError as error:
@@ -35,42 +27,13 @@ def read_study_text(path: Path) -> Study:
     return study
 
 
-def _advice_on_line(complaint: str, lines: list[str]) -> str:
-    """Quote the line that the parser complains of, and name the cause if it is a usual one."""
-    place = re.search(r"at line (\d+)", complaint)
-    number = int(place[1]) if place else len(lines)
-    line = lines[number - 1]
-    quoted = f" Line {number} is: {line.strip()}"
-    if CURLY_QUOTES.search(line):
-        return f' Replace its curly quotes with straight ones (").{quoted}'
-    if "\\" in line:
-        return f" {BACKSLASH_ADVICE}{quoted}"
-    if "\xa0" in line:
-        return f" Replace its non-breaking spaces with plain ones.{quoted}"
-    return quoted if line.strip() else ""
-
-
-def _usual_key(key: str) -> str:
-    return re.sub(r"[-\s]+", "_", key.strip().lower())
-
-
-def _respelled(table: dict[str, Any]) -> dict[str, Any]:
-    """A table with its own keys in their usual spelling."""
-    respelled = {}
-    for key, value in table.items():
-        if _usual_key(key) in respelled:
-            raise InputError(f"'{key}' is given twice, in different spellings.")
-        respelled[_usual_key(key)] = value
-    return respelled
-
-
 def _with_usual_keys(keys: dict[str, Any]) -> dict[str, Any]:
     """Respell the study's keys, but not the names of columns or methods that stand as keys in its tables."""
-    keys = _respelled(keys)
+    keys = respelled(keys)
     for name in NESTED_TABLES:
         tables = keys.get(name)
         if isinstance(tables, dict) and all(isinstance(table, dict) for table in tables.values()):
-            keys[name] = {owner: _respelled(table) for owner, table in tables.items()}
+            keys[name] = {owner: respelled(table) for owner, table in tables.items()}
     return keys
 
 
@@ -81,8 +44,8 @@ def _line_of_key(complaint: str, lines: list[str]) -> str:
     start = 0
     # Each part of a key such as method.kdm.impute stands at or below the one before it.
     for part in parts:
-        key = re.compile(rf"""(^|[\[{{.,])[_"']*{re.escape(_usual_key(part))}[_"']*[=.\]]""")
-        numbers = [number for number in range(start, len(lines)) if key.search(_usual_key(lines[number]))]
+        key = re.compile(rf"""(^|[\[{{.,])[_"']*{re.escape(usual_key(part))}[_"']*[=.\]]""")
+        numbers = [number for number in range(start, len(lines)) if key.search(usual_key(lines[number]))]
         if numbers:
             start = numbers[0]
             found = f", line {start + 1}"

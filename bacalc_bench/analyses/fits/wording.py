@@ -9,7 +9,10 @@ import pandas as pd
 from bacalc_bench import __version__
 from bacalc_bench.analyses.fits.computation import FitsResult
 from bacalc_bench.analyses.fits.equations_text import equations_text
+from bacalc_bench.methods.external import External
 from bacalc_bench.methods.method import Method
+from bacalc_bench.methods.published.method import PublishedClock
+from bacalc_bench.methods.published.optional import unmeasured_markers
 from bacalc_bench.report.cells import across, estimates
 from bacalc_bench.report.section import Prose, Section, Table
 from bacalc_bench.scoring.scores import Score, Scores
@@ -46,7 +49,6 @@ FAMILIES = {
         "Mech Ageing Dev 2006;127:240-248.",
     ),
     "phenoage": Family("PhenoAge trained with Gompertz models (Levine et al., 2018)", LEVINE),
-    "phenoage-levine": Family("the published PhenoAge (Levine et al., 2018)", LEVINE),
     "hd": Family(
         "homeostatic dysregulation (Cohen et al., 2013)",
         "Cohen AA, Milot E, Yong J, et al. A novel statistical approach shows evidence for multi-system physiological "
@@ -82,8 +84,8 @@ def section(result: FitsResult) -> Section:
     scores = result.scores
     equations = equations_text(scores)
     blocks = equations.split("\n\n")[:MOST_EQUATION_BLOCKS] if equations else []
-    families = list(dict.fromkeys(score.setup.entry.family for score in _computed(scores).values()))
-    references = [FAMILIES[family].reference for family in families if family in FAMILIES]
+    families = list(dict.fromkeys(_family(score) for score in _computed(scores).values()))
+    references = [family.reference for family in families if family.reference]
     if any(score.origin for score in scores.values()):
         references.append(BIOAGE)
     return Section(
@@ -115,14 +117,36 @@ def _computed(scores: Scores) -> dict[str, Score]:
     return {name: score for name, score in scores.items() if not score.is_column}
 
 
-def _what_was_computed(result: FitsResult, families: list[str]) -> list[str]:
+def _family(score: Score) -> Family:
+    """A published clock brings its own title and reference."""
+    name = score.setup.entry.family
+    model = score.model
+    if isinstance(model, External) and model.like:
+        model = model.like
+    if name in FAMILIES:
+        return FAMILIES[name]
+    unnamed = f"the method named {name}"
+    if isinstance(model, PublishedClock):
+        return Family(model.clock.title or unnamed, model.clock.reference)
+    return Family(unnamed, "")
+
+
+def _markers(score: Score) -> str:
+    """The markers in words, with those apart for which a published clock had no values."""
+    model = score.model
+    held = unmeasured_markers(model.clock, score.sample) if isinstance(model, PublishedClock) else []
+    measured = [marker for marker in model.panel() if marker not in held]
+    if held and measured:
+        return f"{listed(measured)} (with {listed(held)} held at the clock's means)"
+    return listed(model.panel())
+
+
+def _what_was_computed(result: FitsResult, families: list[Family]) -> list[str]:
     if not families:
         return []
-    methods = listed(
-        FAMILIES[family].words if family in FAMILIES else f"the method named {family}" for family in families
-    )
+    methods = listed(family.words for family in families)
     scores = _computed(result.scores)
-    markers = {name: listed(score.model.panel()) for name, score in scores.items()}
+    markers = {name: _markers(score) for name, score in scores.items()}
     training = {name: _training(score) for name, score in scores.items() if score.model.trained}
     missing = {name: _missing_values(score.model) for name, score in scores.items()}
     return [
@@ -134,7 +158,7 @@ def _what_was_computed(result: FitsResult, families: list[str]) -> list[str]:
     ]
 
 
-def _what_was_given(result: FitsResult, families: list[str]) -> list[str]:
+def _what_was_given(result: FitsResult, families: list[Family]) -> list[str]:
     """The sentences on ready-made columns. They open the paragraph if no method of the `families` was computed."""
     names_by_kind = defaultdict(list)
     for name, score in result.scores.items():

@@ -13,6 +13,7 @@ from bacalc_bench.data.impute.imputation import lacks_too_many
 from bacalc_bench.data.sample import Sample
 from bacalc_bench.methods.method import Method
 from bacalc_bench.outcomes.adjusted import SCORE, adjusted_cox
+from bacalc_bench.outcomes.capping import cap_extremes
 from bacalc_bench.outcomes.kaplan_meier import nelson_aalen
 from bacalc_bench.outcomes.people import People, spread
 from bacalc_bench.outcomes.pooling import rubin
@@ -20,6 +21,8 @@ from bacalc_bench.scoring.scores import Scores
 from bacalc_bench.support.arrays import Floats, Mask
 from bacalc_bench.support.errors import InputError
 from bacalc_bench.support.parallel import run_tasks
+
+OF_THE_PLAIN_SCORE_ONLY = ("df", "missing_information")
 
 
 @dataclass(frozen=True)
@@ -50,6 +53,14 @@ class Estimate(NamedTuple):
     degrees_of_freedom: int
 
 
+class Estimates(NamedTuple):
+    """That model for the plain score and for the capped one, and how many people were capped."""
+
+    plain: Estimate
+    capped: Estimate
+    people_capped: int
+
+
 def pool_hazard_ratios(cohort: Cohort, scores: Scores, imputations: int, seed: int) -> PooledResult:
     if cohort.follow_up is None or imputations < 2:
         raise InputError("multiple imputation needs follow-up, and at least 2 imputations.")
@@ -70,16 +81,29 @@ def pool_hazard_ratios(cohort: Cohort, scores: Scores, imputations: int, seed: i
     by_imputation = run_tasks("Multiple imputation", task, range(imputations))
     rows = []
     for position, method in enumerate(methods):
-        estimates = pd.DataFrame([estimates[position] for estimates in by_imputation])
-        rows.append({**_pooled(method.model, estimates), "weighted": people.weighted})
+        estimates = [of_all_methods[position] for of_all_methods in by_imputation]
+        rows.append({**_row(method.model, estimates), "weighted": people.weighted})
     return PooledResult(pd.DataFrame(rows), imputations, left_out, columns)
+
+
+def _row(model: Method, estimates: list[Estimates]) -> dict[str, object]:
+    """A method's pooled hazard ratios, plain and then capped."""
+    capped = _pooled(model, pd.DataFrame([one.capped for one in estimates]))
+    return {
+        "method": model.name,
+        "n": min(one.plain.people for one in estimates),
+        "imputations": len(estimates),
+        **_pooled(model, pd.DataFrame([one.plain for one in estimates])),
+        **{f"capped_{column}": value for column, value in capped.items() if column not in OF_THE_PLAIN_SCORE_ONLY},
+        "capped": round(np.mean([one.people_capped for one in estimates])),
+    }
 
 
 def _pooled(model: Method, estimates: pd.DataFrame) -> dict[str, object]:
     pooled = rubin(
         estimates["coefficient"].to_numpy(), estimates["variance"].to_numpy(), estimates["degrees_of_freedom"].min()
     )
-    row: dict[str, object] = {"method": model.name, "n": int(estimates["people"].min()), "imputations": len(estimates)}
+    row: dict[str, object] = {}
     steps = {"hr_per_year": 1 if model.in_years else np.nan, "hr_per_sd": estimates["sd_of_score"].mean()}
     for column, step in steps.items():
         row[column] = np.exp(pooled["estimate"] * step)
@@ -101,7 +125,7 @@ def _auxiliaries(people: People) -> Floats:
 
 def _one_imputation(
     methods: list[Incomplete], people: People, auxiliaries: Floats, seed: int, number: int
-) -> list[Estimate]:
+) -> list[Estimates]:
     """Methods with one panel and rule get the same completed cohort."""
     completed: dict[tuple[object, ...], Sample] = {}
     estimates = []
@@ -113,7 +137,7 @@ def _one_imputation(
         sample = replace(method.sample, x=completed[rule].x, left_out=completed[rule].left_out)
         if method.refit_on is not None:
             model = replace(model, impute="none").fit_sample(sample.take(method.refit_on))
-        estimates.append(_cox_estimate(model.measure(model.score_prepared(sample), sample), people))
+        estimates.append(_plain_and_capped(model.measure(model.score_prepared(sample), sample), people))
     return estimates
 
 
@@ -130,6 +154,15 @@ def _complete(sample: Sample, model: Method, auxiliaries: Floats, random: np.ran
         # The published clock takes a logarithm, and refuses values that nobody has.
         x = np.clip(x, sample.limits[:, 0], sample.limits[:, 1])
     return replace(sample, x=x, left_out=left_out)
+
+
+def _plain_and_capped(values: Floats, everyone: People) -> Estimates:
+    plain = _cox_estimate(values, everyone)
+    rows = everyone.scored(values)
+    capped = cap_extremes(values[rows], everyone.age[rows])
+    if not capped.people_capped:
+        return Estimates(plain, plain, people_capped=0)
+    return Estimates(plain, _cox_estimate(capped.values, everyone.take(rows)), capped.people_capped)
 
 
 def _cox_estimate(values: Floats, everyone: People) -> Estimate:

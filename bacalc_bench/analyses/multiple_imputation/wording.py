@@ -19,12 +19,13 @@ def section(result: PooledResult) -> Section:
     if result.table.empty:
         return Section(TITLE, notes=notes)
     title = "Adjusted hazard ratios under multiple imputation"
+    note = "Pooled by Rubin's rules. Extreme scores are capped in each imputation, and their mean number is given."
     how = (
         f"Hazard ratios were also pooled over {result.imputations} imputations that included the outcome (Rubin, 1987)."
     )
     return Section(
         TITLE,
-        [Table("multiple_imputation", result.table, title, "Pooled by Rubin's rules.")],
+        [Table("multiple_imputation", result.table, title, note)],
         notes=notes,
         methods=[how],
         references=[RUBIN],

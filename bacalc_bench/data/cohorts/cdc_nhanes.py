@@ -103,12 +103,13 @@ def _first_years() -> list[int]:
 
 def survey_sources(year: int, files: str = "files") -> list[Source]:
     """List a cycle's survey files, as the mapping's table `files` names them."""
-    names = mapping()[files][str(year)].split()
-    address = f"{SURVEY_ADDRESS}/{year}/DataFiles"
-    return [
-        Source(f"cdc/{year}/{name}.xpt", f"{address}/{name}.xpt", starts_with=XPT_START, is_whole=is_whole_xpt)
-        for name in names
-    ]
+    return [survey_source(year, name) for name in mapping()[files][str(year)].split()]
+
+
+def survey_source(year: int, name: str) -> Source:
+    """Give one survey file, which the CDC keeps under its cycle's first year."""
+    address = f"{SURVEY_ADDRESS}/{year}/DataFiles/{name}.xpt"
+    return Source(f"cdc/{year}/{name}.xpt", address, starts_with=XPT_START, is_whole=is_whole_xpt)
 
 
 def _mortality_source(year: int) -> Source:

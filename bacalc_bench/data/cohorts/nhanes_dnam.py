@@ -17,6 +17,8 @@ METHYLATION = Source(
     starts_with=SAS_START,
     is_whole=is_whole_sas7bdat,
 )
+# Bortz's clock needs cystatin C, which was measured in stored sera.
+CYSTATIN = cdc_nhanes.survey_source(1999, "SSCARD_A")
 # Each of these has the name of a well-known clock of blood chemistry.
 NAMESAKES = {
     "PhenoAge": "PhenoAge is Levine's methylation clock, DNAm PhenoAge. Her clock of blood markers is phenoage-levine.",
@@ -26,7 +28,7 @@ NAMESAKES = {
 
 def sources() -> list[Source]:
     """List the public files that the cohort is built from."""
-    return [METHYLATION, *cdc_nhanes.cycle_sources(YEARS)]
+    return [METHYLATION, CYSTATIN, *cdc_nhanes.cycle_sources(YEARS)]
 
 
 def load() -> pd.DataFrame:
@@ -40,9 +42,10 @@ def cautions(years: set[int], columns: set[str], weights: str | None) -> list[st
 
 
 def _build(paths: list[Path]) -> pd.DataFrame:
-    methylation_file, *survey_files = paths
+    methylation_file, cystatin_file, *survey_files = paths
     clocks = read_statistical(methylation_file, ".sas7bdat").set_index("SEQN")
-    clocks = cdc_nhanes.with_ids(clocks[clocks[WEIGHT] > 0])
+    cystatin = read_statistical(cystatin_file, ".xpt").set_index("SEQN")["SSCYST"].rename("cystatin_c")
+    subsample = cdc_nhanes.with_ids(clocks[clocks[WEIGHT] > 0].join(cystatin))
     # The examination's weights do not hold for this subsample.
     people = cdc_nhanes.build(survey_files, YEARS, calibrated=True).drop(columns=cdc_nhanes.WEIGHTS)
-    return people.merge(clocks, on="SEQN", validate="one_to_one")
+    return people.merge(subsample, on="SEQN", validate="one_to_one")

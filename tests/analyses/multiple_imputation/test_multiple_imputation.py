@@ -2,9 +2,12 @@
 
 import numpy as np
 import pytest
-from helpers import PANEL
+from helpers import FOLLOW_UP, PANEL
 
 from bacalc_bench import Scenario, Study, run_study, simulate_cohort
+from bacalc_bench.outcomes.adjusted import adjusted_cox
+from bacalc_bench.outcomes.capping import cap_extremes
+from bacalc_bench.outcomes.people import People
 
 
 def test_a_study_with_bootstrap_and_imputations(tmp_path):
@@ -35,3 +38,16 @@ def test_a_study_with_bootstrap_and_imputations(tmp_path):
     ).all()
     row = gaps["bootstrap_differences"].set_index("statistic").loc["MAE"]
     assert row["estimate_low"] < row["estimate"] < row["estimate_high"] and row["resamples"] == 30
+
+
+def test_with_nothing_missing_the_capped_ratio_is_that_of_the_capped_score(tmp_path):
+    people = simulate_cohort(Scenario(people=800), 3)
+    people.loc[:3, "bun"] = 120
+    people.to_csv(tmp_path / "people.csv")
+    keys = {"methods": ["kdm"], "markers": PANEL, "analyses": [], "imputations": 2, "jobs": 1}
+    results = run_study(Study(data=[tmp_path / "people.csv"], **keys, **FOLLOW_UP))
+    capped = cap_extremes(results.scored["kdm"].measure, results.cohort.age)
+    fit = adjusted_cox({"capped": capped.values}, People.of(results.cohort))
+    row = results.tables["multiple_imputation"].iloc[0]
+    assert row["capped"] == capped.people_capped > 0
+    assert row["capped_hr_per_year"] == pytest.approx(np.exp(fit.coefficients[0]))
