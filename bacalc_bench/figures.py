@@ -30,6 +30,7 @@ __all__ = [
     "dependence_by_age",
     "elimination",
     "forest",
+    "head_to_head",
     "importance_by_age",
     "imputers",
     "leaderboard",
@@ -232,7 +233,7 @@ def forest(results: Results, width: Width = "double") -> Plate:
 
 
 def survival_curves(results: Results, width: Width = "double") -> Plate:
-    """Kaplan-Meier curves by quartile, with bands and numbers at risk.
+    """Kaplan-Meier curves by quartile, or Aalen-Johansen's where events compete, with bands and numbers at risk.
 
     Parameters
     ----------
@@ -321,6 +322,29 @@ def leaderboard(results: Results, width: Width = "double") -> Plate:
     >>> figures.leaderboard(results).savefig("leaderboard.pdf")
     """
     return results.figure("leaderboard", width)
+
+
+def head_to_head(results: Results, width: Width = "double") -> Plate:
+    """Each score's C against the leader's, and its hazard ratio alone and given the leader.
+
+    Parameters
+    ----------
+    results : Results
+        Of a study with the analysis "head-to-head".
+    width : {"double", "single"}
+        183 mm or 89 mm.
+
+    Returns
+    -------
+    Plate
+
+    Examples
+    --------
+    >>> from bacalc_bench import Study, figures, run_study
+    >>> results = run_study(Study(data=["demo"], methods=["pca-dubina", "kdm"], analyses=["head-to-head"]))
+    >>> figures.head_to_head(results).savefig("head_to_head.pdf")
+    """
+    return results.figure("head_to_head", width)
 
 
 def model_comparison(results: Results, width: Width = "double") -> Plate:

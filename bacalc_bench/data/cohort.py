@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from bacalc_bench.data.catalogue import parse_header
+from bacalc_bench.data.competing import read_follow_up
 from bacalc_bench.data.covariates import ScreenedCovariates, screen_covariates
 from bacalc_bench.data.dataset import Dataset
 from bacalc_bench.data.follow_up import FollowUp
@@ -53,7 +54,7 @@ class Cohort:
     markers : tuple of MarkerColumn
         Each marker's column, values and unit.
     follow_up : FollowUp or None
-        Months of follow-up, and the event.
+        Months of follow-up, the event with its name, and any competing events.
     survey : Survey or None
         The design, for every row that was read: the included rows are a domain of it.
     adjust, subgroups : tuple of Variable
@@ -157,7 +158,7 @@ def build_cohort(
         age=read_age(age) if age else np.full(len(people), np.nan),
         sex=people.variable(roles.sex).sexes if roles.sex else None,
         by=people.variable(roles.by).groups if roles.by else None,
-        follow_up=_follow_up(people, roles),
+        follow_up=read_follow_up(people, roles),
         survey=_survey(everyone, roles),
         adjust=tuple(screened.version_of(variable) for variable in _covariates(people, roles)),
         screened_covariates=screened,
@@ -205,12 +206,6 @@ def read_age(variable: Variable) -> Floats:
 
 def _if_named(people: Dataset, name: str | None) -> Variable | None:
     return people.variable(name) if name else None
-
-
-def _follow_up(people: Dataset, roles: Roles) -> FollowUp | None:
-    if not (roles.time and roles.event):
-        return None
-    return FollowUp.read(people.variable(roles.time), roles.time_unit, people.variable(roles.event), roles.event_value)
 
 
 def _survey(everyone: Dataset, roles: Roles) -> Survey | None:

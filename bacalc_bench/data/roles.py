@@ -12,6 +12,7 @@ class Roles:
     """The fields are named as the keys of a study. A role that is left out is not read."""
 
     id: str | None = None
+    visit: str | None = None
     age: str | None = None
     sex: str | None = None
     by: str | None = None
@@ -21,6 +22,7 @@ class Roles:
     time_unit: str | None = None
     event: str | None = None
     event_value: str | None = None
+    competing: Sequence[str] = ()
     weights: str | None = None
     strata: str | None = None
     psu: str | None = None

@@ -1,11 +1,12 @@
 """Holding extreme scores within limits, so that a few people cannot decide a model that is linear in the score."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from bacalc_bench.support.arrays import Floats, Mask, straight_line
+from bacalc_bench.support.errors import InputError
 
 # The MAD of a normal distribution, times this, is its SD.
 SD_PER_MAD = 1.4826
@@ -33,7 +34,8 @@ class Capped(NamedTuple):
 class Limits:
     """A line of the score on age, and the lowest and highest residual from it that a score may have.
 
-    `lowest_finite` and `highest_finite` are the scores that an infinite one takes first.
+    `lowest_finite` and `highest_finite` are the scores that an infinite one takes first. `is_redrawn` says that the
+    line was drawn without the extreme scores, because they had tilted it too far.
     """
 
     intercept: float
@@ -43,14 +45,17 @@ class Limits:
     robust_sd: float
     lowest_finite: float
     highest_finite: float
+    is_redrawn: bool = False
 
     @classmethod
     def of(cls, values: Floats, age: Floats) -> "Limits":
-        """The limits that some people give. All have an age and a score, and some score is finite.
+        """The limits that some people give. All have an age and a score.
 
         They are unweighted, also in a survey: a score's leverage comes from its place in the sample.
         """
         finite = values[np.isfinite(values)]
+        if len(finite) == 0:
+            raise InputError("nobody among these people has a finite score.")
         values = np.clip(values, finite.min(), finite.max())
         limits = cls._around(straight_line(age, values), values, age)
         while True:
@@ -60,7 +65,7 @@ class Limits:
             redrawn = cls._around(straight_line(age[ordinary], values[ordinary]), values, age)
             if not 0 < TOO_TILTED * redrawn.robust_sd < limits.robust_sd:
                 return limits
-            limits = redrawn
+            limits = replace(redrawn, is_redrawn=True)
 
     @classmethod
     def _around(cls, line: tuple[float, float], values: Floats, age: Floats) -> "Limits":
@@ -79,11 +84,14 @@ class Limits:
             highest_finite=values.max(),
         )
 
+    def made_finite(self, values: Floats) -> Floats:
+        """The scores, with the highest or lowest finite one in place of an infinite one."""
+        return np.nan_to_num(values, nan=np.nan, posinf=self.highest_finite, neginf=self.lowest_finite)
+
     def apply(self, values: Floats, age: Floats) -> Capped:
         """Hold these or other people's scores within the limits. A missing score stays missing."""
         infinite = np.isinf(values)
-        if infinite.any():
-            values = np.where(infinite, np.clip(values, self.lowest_finite, self.highest_finite), values)
+        values = self.made_finite(values)
         expected = self.intercept + self.slope * age
         held = np.clip(values, expected + self.low, expected + self.high)
         beyond = np.abs(held - values) > ROUNDING * np.abs(expected)

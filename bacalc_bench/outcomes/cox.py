@@ -82,6 +82,11 @@ class CoxFit:
         return np.sqrt(np.diag(self.covariance))
 
     @property
+    def by_name(self) -> dict[str, float]:
+        """The coefficients by their terms' names, as a similar model takes them for its start."""
+        return dict(zip(self.names, self.coefficients.tolist(), strict=True))
+
+    @property
     def aic(self) -> float:
         """Akaike's criterion. It is NaN under a design, whose pseudo-likelihood has no ordinary AIC."""
         if self.design is not None:
@@ -95,11 +100,13 @@ class CoxFit:
             predictor += coefficient * (columns[name] - mean)
         return predictor
 
+    def cumulative_hazard(self, at: Floats) -> Floats:
+        """The hazard up to each of the times `at`, of someone with the mean of every term."""
+        return self.likelihood.risk_sets.cumulative_until(self.likelihood.baseline_hazard, at)
+
     def risk(self, columns: Mapping[str, Floats], horizon: float) -> Floats:
-        """Each person's probability of the event by `horizon`."""
-        risk_sets = self.likelihood.risk_sets
-        hazard_by_time = risk_sets.sum_by_time(self.likelihood.baseline_hazard)
-        cumulative_hazard = hazard_by_time[risk_sets.times <= horizon].sum()
+        """Each person's probability of the event by `horizon`, if no other event competes with it."""
+        (cumulative_hazard,) = self.cumulative_hazard(np.array([horizon]))
         return -np.expm1(-cumulative_hazard * np.exp(self.linear_predictor(columns)))
 
     def proportional_hazards_p(self, position: int = 0) -> float:
@@ -181,14 +188,24 @@ class _Objective:
         return float(log_likelihood), gradient, self.latest.information()
 
 
-def fit_cox(columns: Mapping[str, Floats], time: Floats, event: Floats, design: Design | None = None) -> CoxFit:
-    """Fit Cox's model to people without missing values. With a design, the errors are design-based."""
+def fit_cox(
+    columns: Mapping[str, Floats],
+    time: Floats,
+    event: Floats,
+    design: Design | None = None,
+    start: Mapping[str, float] | None = None,
+) -> CoxFit:
+    """Fit Cox's model to people without missing values. With a design, the errors are design-based.
+
+    `start` has guesses at coefficients by name. Good ones save steps, and the result is the same.
+    """
     if not columns:
         raise InputError("no covariate differs between these people.")
     risk_sets = RiskSets(time, event, weights=None if design is None else design.weights)
     terms = _standardise(columns, risk_sets)
     objective = _Objective(risk_sets, terms.values)
-    maximum = maximise(objective, start=np.zeros(len(columns)), what="the Cox model")
+    guesses = np.array([start.get(name, 0.0) if start else 0.0 for name in columns])
+    maximum = maximise(objective, start=guesses * terms.sds, what="the Cox model")
 
     covariance = np.linalg.inv(maximum.information)
     if design is not None:

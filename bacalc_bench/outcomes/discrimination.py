@@ -44,16 +44,27 @@ def concordance(risk: Floats, time: Floats, event: Floats, weights: Floats | Non
     return _concordant_share(risk, risk_sets.rows, exit_rank, risk_sets.weights)
 
 
-def auc(risk: Floats, time: Floats, event: Floats, horizon: float, weights: Floats | None = None) -> Estimate:
-    """The AUC for death by `horizon` against survival past it, weighted for censoring by Kaplan-Meier."""
+def auc(
+    risk: Floats,
+    time: Floats,
+    event: Floats,
+    horizon: float,
+    weights: Floats | None = None,
+    competing: Floats | None = None,
+) -> Estimate:
+    """The AUC for the event by `horizon` against no event until then, weighted for censoring by Kaplan-Meier.
+
+    Those whom a `competing` event took before the horizon are in neither group, but they are not censored.
+    """
     if weights is None:
         weights = np.ones(len(time))
     cases = (time <= horizon) & (event > 0)
     controls = time > horizon
     if not cases.any() or not controls.any():
-        raise InputError("the horizon must have deaths before it and survivors after it.")
+        raise InputError("the horizon must have events before it and people still followed after it.")
+    any_event = event if competing is None else event + competing
     # The controls all have the same chance of being followed to the horizon, which cancels.
-    chance_observed = np.where(cases, _chance_uncensored(time, event, weights), 1)
+    chance_observed = np.where(cases, _chance_uncensored(time, any_event, weights), 1)
     rows = np.flatnonzero(cases | controls)
     exit_rank = controls[rows].astype(np.int32)
     return _concordant_share(risk, rows, exit_rank, weights[rows] / chance_observed[rows])

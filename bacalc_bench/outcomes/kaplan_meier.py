@@ -27,12 +27,11 @@ class _Curve(NamedTuple):
 
 
 class Survival(NamedTuple):
-    """Survival at one time, its 95% log-log interval, and the number of people still followed."""
+    """Survival at one time, and its 95% log-log interval."""
 
     estimate: float
     low: float
     high: float
-    at_risk: int
 
 
 class _Tally(NamedTuple):
@@ -73,9 +72,14 @@ def kaplan_meier(time: Floats, event: Floats, at: Floats, design: Design | None 
             "survival": curve.survival,
             "survival_low": curve.low,
             "survival_high": curve.high,
-            "at_risk": len(time) - np.searchsorted(np.sort(time), at),
+            "at_risk": still_followed(time, at),
         }
     )
+
+
+def still_followed(time: Floats, at: Floats) -> Integers:
+    """The number of people whose follow-up lasts to each of the times `at`."""
+    return len(time) - np.searchsorted(np.sort(time), at)
 
 
 def survival_at(time: Floats, event: Floats, horizon: float, design: Design | None = None) -> Survival:
@@ -84,14 +88,13 @@ def survival_at(time: Floats, event: Floats, horizon: float, design: Design | No
     Without a design this takes the design-based route with equal weights, whose variance is exactly Greenwood's.
     That takes 0.1 ms for 1,000 people where lifelines takes 3 ms, which would slow a whole NHANES study by a quarter.
     """
-    at_risk = int(np.count_nonzero(time >= horizon))
     if not event.any():
         band = _band_without_deaths(design)
-        return Survival(estimate=1.0, low=band, high=band, at_risk=at_risk)
+        return Survival(estimate=1.0, low=band, high=band)
     if design is None:
         design = Design(np.ones(len(time)))
     curve = _design_based_curve(time, event, np.array([horizon]), design)
-    return Survival(estimate=curve.survival[0], low=curve.low[0], high=curve.high[0], at_risk=at_risk)
+    return Survival(estimate=curve.survival[0], low=curve.low[0], high=curve.high[0])
 
 
 def _band_without_deaths(design: Design | None) -> float:
@@ -139,10 +142,17 @@ def _design_based_curve(time: Floats, event: Floats, at: Floats, design: Design)
     survival = survival_by_step[steps]
     if design.lies_in_one_psu:
         return _Curve(survival, low=np.full(len(at), np.nan), high=np.full(len(at), np.nan))
-    with np.errstate(divide="ignore", invalid="ignore"):
-        log_log_margin = Z95 * np.array(errors) / -np.log(survival)
-    power = np.exp(np.nan_to_num(log_log_margin))
-    return _Curve(survival, low=survival**power, high=survival ** (1 / power))
+    return _Curve(survival, *log_log_band(survival, np.array(errors)))
+
+
+def log_log_band(probability: Floats, error_of_log: Floats) -> tuple[Floats, Floats]:
+    """The low and high ends of a 95% band, from a probability and the standard error of its logarithm."""
+    margin = np.zeros(len(probability))
+    between = (probability > 0) & (probability < 1)
+    margin[between] = Z95 * error_of_log[between] / -np.log(probability[between])
+    with np.errstate(over="ignore"):
+        power = np.exp(np.nan_to_num(margin))
+    return probability**power, probability ** (1 / power)
 
 
 def nelson_aalen(time: Floats, event: Floats, at: Floats) -> Floats:

@@ -1,14 +1,16 @@
 """What the outcome models know of each person, besides the scores."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from bacalc_bench.data.cohort import Cohort
+from bacalc_bench.data.event_names import DEATH
+from bacalc_bench.data.follow_up import FollowUp
 from bacalc_bench.outcomes.design import Design
 from bacalc_bench.outcomes.terms import MOST_CLASSES, indicators, terms
-from bacalc_bench.support.arrays import Floats, Integers, Mask, dependent_columns
+from bacalc_bench.support.arrays import Floats, Integers, Mask, dependent_columns, straight_line
 from bacalc_bench.support.errors import InputError
 from bacalc_bench.support.words import listed
 
@@ -19,7 +21,8 @@ SEX_LABELS = {"male": "men", "female": "women"}
 class People:
     """`covariates` are the columns that adjusted models add, and `adjustment` names them in words.
 
-    `subgroups` are masks by name. Only the `eligible`, if given, enter any model.
+    `subgroups` are masks by name. Only the `eligible`, if given, enter any model. `competing` has each competing
+    event's 1 or 0 by its name; in `event`, those people are censored, which makes hazards cause-specific.
     """
 
     age: Floats
@@ -30,6 +33,8 @@ class People:
     subgroups: dict[str, Mask] = field(default_factory=dict)
     eligible: Mask | None = None
     adjustment: str = "the covariates"
+    event_name: str = DEATH
+    competing: dict[str, Floats] = field(default_factory=dict)
 
     @classmethod
     def of(cls, cohort: Cohort, subgroups: bool = False) -> "People":
@@ -43,15 +48,18 @@ class People:
             covariates |= terms(variable)
             adjusted_for.append(variable.header)
         unknown = np.full(len(cohort), np.nan)
+        follow_up = cohort.follow_up or FollowUp(months=unknown, event=unknown)
         return cls(
             age=cohort.age,
             covariates=covariates,
-            months=cohort.follow_up.months if cohort.follow_up else unknown,
-            event=cohort.follow_up.event if cohort.follow_up else unknown,
+            months=follow_up.months,
+            event=follow_up.event,
             design=Design.of(cohort.survey).take(cohort.included) if cohort.survey else None,
             subgroups=subgroups_of(cohort) if subgroups else {},
             eligible=cohort.eligible,
             adjustment=listed(adjusted_for),
+            event_name=follow_up.name,
+            competing=follow_up.competing,
         )
 
     @property
@@ -75,7 +83,23 @@ class People:
             subgroups={name: members[positions] for name, members in self.subgroups.items()},
             eligible=None if self.eligible is None else self.eligible[positions],
             adjustment=self.adjustment,
+            event_name=self.event_name,
+            competing={name: happened[positions] for name, happened in self.competing.items()},
         )
+
+    @property
+    def any_competing(self) -> Floats:
+        """1 for those whose follow-up a competing event ended, and 0 for all others."""
+        return sum(self.competing.values(), start=np.zeros(len(self.age)))
+
+    def for_each_event(self) -> list["People"]:
+        """These people, and then the same with each competing event in turn as the event of interest."""
+        events = {self.event_name: self.event, **self.competing}
+        views = []
+        for name, happened in events.items():
+            others = {other: values for other, values in events.items() if other != name}
+            views.append(replace(self, event=happened, event_name=name, competing=others))
+        return views
 
     def known(self, *others: Floats) -> Mask:
         """The eligible with a positive weight and a finite value of every covariate and of `others`."""
@@ -99,6 +123,11 @@ class People:
             if not np.isfinite(values[rows]).any():
                 return np.zeros(len(rows), bool)
         return rows
+
+    def residual_from_age(self, values: Floats) -> Floats:
+        """What a straight line on age, weighted if there are weights, leaves of these people's values."""
+        intercept, slope = straight_line(self.age, values, self.weights)
+        return values - intercept - slope * self.age
 
     def varying_covariates(self) -> dict[str, Floats]:
         """Without those that say nothing among these people, such as sex among men."""

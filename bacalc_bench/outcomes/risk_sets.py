@@ -64,6 +64,11 @@ class RiskSets:
         """Sum over the deaths at each time of death."""
         return np.add.reduceat(per_death, self._first_deaths, axis=-1)
 
+    def cumulative_until(self, per_death: Floats, at: Floats) -> Floats:
+        """Sum over the deaths up to each of the times `at`."""
+        by_step = np.insert(np.cumsum(self.sum_by_time(per_death)), 0, 0)
+        return by_step[np.searchsorted(self.times, at, side="right")]
+
     def mean_of_tied(self, per_death: Floats) -> Floats:
         """Give each death the mean over the deaths at its time."""
         return self.for_each_death(self.sum_by_time(per_death) / self.tied)

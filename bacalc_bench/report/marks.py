@@ -24,6 +24,8 @@ COARSE_CELLS = 60
 FINE_CELLS = 90
 # An image is enlarged to about this many pixels along each side.
 RASTER_PIXELS = 300
+# How far above and below its row each of two estimates stands.
+PAIR_OFFSET = 0.17
 CLOUD_NOTE = "Shade shows how many people lie at a place, on a log scale."
 
 
@@ -179,6 +181,19 @@ def people_counted(counts: Collection[float]) -> str:
     if fewest == most:
         return f"n = {fewest:,}"
     return f"n = {fewest:,} to {most:,}"
+
+
+def filled_and_hollow_key(filled: str, hollow: str) -> list[tuple[str, LineOptions]]:
+    """The legend of a figure whose rows have two estimates each, `PAIR_OFFSET` above and below."""
+    return [
+        (filled, {"color": INK, "marker": "o", "markerfacecolor": INK}),
+        (hollow, {"color": INK, "marker": "o", "markerfacecolor": "white"}),
+    ]
+
+
+def ratio_axis(axes: Axes, which: str, ratios: Floats) -> None:
+    """Give an axis a log scale that holds 1, and that no absurd interval can stretch."""
+    log_axis(axes, which, np.append(np.clip(ratios, 0.01, 100), 1))
 
 
 def log_axis(axes: Axes, which: str, values: Floats) -> None:

@@ -1,4 +1,4 @@
-"""Ranking the methods out of sample. Imputer, method and Cox model are all fitted in the training part alone."""
+"""Ranking the methods out of sample. Imputer, method, limits and Cox model all come from the training part."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -6,12 +6,14 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from bacalc_bench.analyses.in_sample import count_in_sample
 from bacalc_bench.data.cohort import Cohort
 from bacalc_bench.data.folds import Folds
 from bacalc_bench.data.roles import Roles
 from bacalc_bench.data.sample import Sample
 from bacalc_bench.methods.method import Method
 from bacalc_bench.outcomes.adjusted import SCORE, adjusted_cox
+from bacalc_bench.outcomes.capping import Limits
 from bacalc_bench.outcomes.discrimination import concordance
 from bacalc_bench.outcomes.people import People
 from bacalc_bench.scoring.fitting import Matrices, Samples, fit_and_score
@@ -23,13 +25,18 @@ from bacalc_bench.support.progress import track
 
 @dataclass(frozen=True)
 class LeaderboardResult:
-    """`table` has a row for each scheme of splitting and each method, best first."""
+    """`table` has a row for each scheme of splitting and each method, best first.
+
+    `in_sample` has, for each scheme, the published clocks that were fitted on its judged people, and on how many.
+    """
 
     table: pd.DataFrame
     notes: list[str]
     methods: list[str]
     adjustment: str
     roles: Roles
+    event: str
+    in_sample: dict[str, dict[str, int]]
 
 
 class Split(NamedTuple):
@@ -46,10 +53,14 @@ class Contestant(NamedTuple):
 
 
 class Risks(NamedTuple):
-    """Each judged person's log hazard: by the covariates alone, and with each method's score."""
+    """Each judged person's log hazard: by the covariates alone, and with each method's capped score.
+
+    `capped` marks, for each method, the judged people whose score lay beyond the limits of their training part.
+    """
 
     without_score: Floats
     by_method: dict[str, Floats]
+    capped: dict[str, Mask]
     failures: dict[str, str]
 
 
@@ -63,11 +74,25 @@ def rank_methods(cohort: Cohort, scores: Scores, folds: Folds, period: tuple[str
         contestants[name] = Contestant(model, model.read(cohort.people, training=True), score.setup.trainable(cohort))
     rows = []
     notes = []
+    in_sample = {}
     for scheme, splits in _schemes(cohort, folds, period).items():
         risks = _risks_out_of_sample(contestants, people, splits, f"Leaderboard, {scheme}")
         notes += [f"{name} is not ranked in the {scheme}: {reason}" for name, reason in risks.failures.items()]
-        rows += [{"scheme": scheme, **row, "weighted": people.weighted} for row in _ranking(risks, people)]
-    return LeaderboardResult(pd.DataFrame(rows), notes, list(scores), people.adjustment, cohort.roles)
+        # All methods are judged on the people whom all of them score.
+        judged = people.followed(risks.without_score, *risks.by_method.values())
+        in_sample[scheme] = count_in_sample(cohort, scores, dict.fromkeys(risks.by_method, judged))
+        for row in _ranking(risks, people, judged):
+            is_in_sample = row["method"] in in_sample[scheme]
+            rows.append({"scheme": scheme, **row, "in_sample": is_in_sample, "weighted": people.weighted})
+    return LeaderboardResult(
+        table=pd.DataFrame(rows),
+        notes=notes,
+        methods=list(scores),
+        adjustment=people.adjustment,
+        roles=cohort.roles,
+        event=people.event_name,
+        in_sample=in_sample,
+    )
 
 
 def _schemes(cohort: Cohort, folds: Folds, period: tuple[str, float] | None) -> dict[str, list[Split]]:
@@ -83,7 +108,12 @@ def _schemes(cohort: Cohort, folds: Folds, period: tuple[str, float] | None) -> 
 
 def _risks_out_of_sample(contestants: dict[str, Contestant], people: People, splits: list[Split], task: str) -> Risks:
     unknown = np.full(len(people.age), np.nan)
-    risks = Risks(unknown.copy(), {name: unknown.copy() for name in contestants}, failures={})
+    risks = Risks(
+        without_score=unknown.copy(),
+        by_method={name: unknown.copy() for name in contestants},
+        capped={name: np.zeros(len(unknown), bool) for name in contestants},
+        failures={},
+    )
     for split in track(splits, task, len(splits)):
         matrices = Matrices()
         measures = {}
@@ -93,10 +123,18 @@ def _risks_out_of_sample(contestants: dict[str, Contestant], people: People, spl
             except BacalcError as error:
                 risks.failures[name] = str(error)
                 del risks.by_method[name]
-        fitted_on = split.training & people.followed(*measures.values())
+        fitted_on = split.training & people.scored(*measures.values())
         risks.without_score[split.judged] = _log_hazard({}, people, fitted_on)[split.judged]
         for name, values in measures.items():
-            risks.by_method[name][split.judged] = _log_hazard({SCORE: values}, people, fitted_on)[split.judged]
+            try:
+                capped = Limits.of(values[fitted_on], people.age[fitted_on]).apply(values, people.age)
+                log_hazard = _log_hazard({SCORE: capped.values}, people, fitted_on)
+            except InputError as error:
+                risks.failures[name] = str(error)
+                del risks.by_method[name]
+            else:
+                risks.by_method[name][split.judged] = log_hazard[split.judged]
+                risks.capped[name][split.judged] = capped.changed[split.judged]
     return risks
 
 
@@ -111,9 +149,7 @@ def train_and_score(contestant: Contestant, split: Split, matrices: Matrices) ->
         if rows.any():
             unseen = contestant.sample.take(rows)
             values[rows] = fitted.model.measure(fitted.model.score_sample(unseen), unseen)
-    # A preset that overflows for the very ill must not take them out of everyone's comparison.
-    finite = values[np.isfinite(values)]
-    return np.clip(values, finite.min(), finite.max()) if len(finite) else values
+    return values
 
 
 def _log_hazard(score: dict[str, Floats], people: People, fitted_on: Mask) -> Floats:
@@ -122,9 +158,8 @@ def _log_hazard(score: dict[str, Floats], people: People, fitted_on: Mask) -> Fl
     return fit.linear_predictor(score | people.covariates)
 
 
-def _ranking(risks: Risks, everyone: People) -> list[dict[str, object]]:
-    """All methods are judged on the people whom all of them score."""
-    rows = everyone.followed(risks.without_score, *risks.by_method.values())
+def _ranking(risks: Risks, everyone: People, rows: Mask) -> list[dict[str, object]]:
+    """A row for each method, best first, by its C among the people of `rows`."""
     people = everyone.take(rows)
     without_score = concordance(risks.without_score[rows], people.months, people.event, people.weights)
     c_indices = {
@@ -142,6 +177,7 @@ def _ranking(risks: Risks, everyone: People) -> list[dict[str, object]]:
             **(c_indices[name] - c_indices[best_first[0]]).columns("behind_leader", people.design),
             **c_indices[name].columns("c_index", people.design),
             "c_covariates": without_score.value,
+            "capped": int(np.count_nonzero(risks.capped[name][rows])),
         }
         for rank, name in enumerate(best_first, start=1)
     ]

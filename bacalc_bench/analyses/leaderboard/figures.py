@@ -6,6 +6,7 @@ from bacalc_bench.analyses.leaderboard.computation import LeaderboardResult
 from bacalc_bench.report import marks
 from bacalc_bench.report.formats import weighting
 from bacalc_bench.report.style import Page, Plate, figure, look, row_labels
+from bacalc_bench.support.words import listed
 
 
 @figure
@@ -24,8 +25,11 @@ def leaderboard(result: LeaderboardResult, width: str) -> Plate:
         axes.set_xlim(limits)
         page.label(axes, "Gain in Harrell's C")
     marks.rows_axis(page, labels, null=0)
+    marked = list(table.loc[table["in_sample"], "method"].unique())
+    exception = f" but the published coefficients of {listed(marked)}" if marked else ""
     caption = (
-        f"What each method adds to the C-index of {result.adjustment}, among people on whom nothing was trained "
-        f"({marks.people_counted(table['n'])}), with paired 95% intervals. {weighting(table)}"
+        f"What each method's capped score adds to the C-index of {result.adjustment} for {result.event}, among people "
+        f"on whom nothing was trained{exception} ({marks.people_counted(table['n'])}), with paired 95% intervals. "
+        f"{weighting(table)}"
     )
     return page.plate.described(caption, table)

@@ -2,9 +2,10 @@
 
 import pandas as pd
 
+from bacalc_bench.analyses.in_sample import in_sample_sentences
 from bacalc_bench.analyses.leaderboard import figures
 from bacalc_bench.analyses.leaderboard.computation import LeaderboardResult
-from bacalc_bench.analyses.survival.wording import design_sentences
+from bacalc_bench.analyses.survival.sentences import CAPPING, capped_sentences, design_sentences, event_columns
 from bacalc_bench.report.formats import Column, in_sentence
 from bacalc_bench.report.section import Picture, Section, Table, Verdict
 from bacalc_bench.support.words import listed
@@ -20,26 +21,27 @@ def section(result: LeaderboardResult) -> Section:
         "leaderboard",
         result.table,
         "Methods by their gain in C-index, out of sample",
-        "All are judged on the same people. Imputation, the method and its Cox model are fitted in the training part "
-        "alone; the intervals hold those fits fixed.",
-        columns={"behind_leader": Column(format=4)},
+        "All are judged on the same people. Imputation, the method, the limits of its capped score and its Cox model "
+        "come from the training part alone; the intervals hold those fits fixed.",
+        columns={"behind_leader": Column(format=4), **event_columns(result.event)},
+        hide=[] if result.table["in_sample"].any() else ["in_sample"],
     )
     how = (
-        f"Methods were ranked out of sample ({listed(rankings)}), with imputation, method and Cox model all fitted in "
-        "the training part."
+        f"Methods were ranked out of sample ({listed(rankings)}), with imputation, method, limits and Cox model all "
+        "from the training part."
     )
     return Section(
         TITLE,
         [Picture(figures.leaderboard, result), table],
-        [_verdict(scheme, ranking) for scheme, ranking in rankings.items()],
+        [_verdict(result, scheme, ranking) for scheme, ranking in rankings.items()],
         notes=result.notes,
-        methods=[how, *design_sentences(result.roles)],
+        methods=[CAPPING, how, *design_sentences(result.roles)],
         counts={f"judged with {scheme}": int(ranking["n"].iloc[0]) for scheme, ranking in rankings.items()},
         rank=20,
     )
 
 
-def _verdict(scheme: str, ranking: pd.DataFrame) -> Verdict:
+def _verdict(result: LeaderboardResult, scheme: str, ranking: pd.DataFrame) -> Verdict:
     leader = ranking.iloc[0]
     others = ranking.iloc[1:]
     close = list(others.loc[others["behind_leader_high"] >= 0, "method"])
@@ -50,4 +52,7 @@ def _verdict(scheme: str, ranking: pd.DataFrame) -> Verdict:
         f"With {scheme}, {leader['method']} leads: it adds {in_sentence(leader, 'gain', 4)} to a C-index of "
         f"{leader['c_covariates']:.3f}, among {leader['n']:,} people. {rivals}"
     )
-    return Verdict("Which method predicts death best", text, "good" if leader["gain_low"] > 0 else "plain", rank=30)
+    sentences = [text, *capped_sentences(ranking), *in_sample_sentences(result.in_sample[scheme])]
+    is_good = leader["gain_low"] > 0 and not leader["in_sample"]
+    question = f"Which method predicts {result.event} best"
+    return Verdict(question, " ".join(sentences), "good" if is_good else "plain", rank=30)

@@ -1,4 +1,4 @@
-"""Each score against death."""
+"""Each score against the event."""
 
 from dataclasses import dataclass
 
@@ -19,7 +19,7 @@ class Survival(Analysis[computation.SurvivalResult]):
     name = "survival"
 
     def run(self, cohort: Cohort, scores: Scores, findings: Findings) -> computation.SurvivalResult:
-        return computation.relate_to_death(cohort, scores, self.horizon, self.seed)
+        return computation.relate_to_event(cohort, scores, self.horizon, self.seed)
 
     def section(self, result: computation.SurvivalResult) -> Section:
         return wording.section(result)

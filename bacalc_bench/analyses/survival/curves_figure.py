@@ -1,4 +1,6 @@
-"""The figure of Kaplan-Meier curves by quartile."""
+"""The figure of survival, or of cumulative incidence, by quartile."""
+
+from typing import Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -7,11 +9,13 @@ from matplotlib.colors import to_rgb
 
 from bacalc_bench.analyses.survival.computation import SurvivalResult
 from bacalc_bench.analyses.survival.tables import round_times
+from bacalc_bench.data.event_names import DEATH
 from bacalc_bench.report import marks
 from bacalc_bench.report.formats import weighting
 from bacalc_bench.report.style import DASHES, INK, LINE, LineOptions, Page, Plate, figure, look
+from bacalc_bench.support.words import listed
 
-LABELS = {1: "Q1, slowest", 2: "Q2", 3: "Q3", 4: "Q4, fastest"}
+LABELS = {1: "Q1, lowest", 2: "Q2", 3: "Q3", 4: "Q4, highest"}
 DEPTHS = {1: 0.45, 2: 0.62, 3: 0.8, 4: 1.0}
 LINE_STYLES = {1: DASHES[2], 2: DASHES[3], 3: DASHES[1], 4: DASHES[0]}
 
@@ -21,10 +25,48 @@ def _tint(colour: str, quartile: int) -> tuple[float, ...]:
     return tuple(1 - DEPTHS[quartile] * (1 - np.array(to_rgb(colour))))
 
 
+class _Shown(NamedTuple):
+    """The curves to draw and the column that has their heights, the y axis, and where a panel's remarks stand."""
+
+    curves: pd.DataFrame
+    column: str
+    title: str
+    y_label: str
+    y_limits: tuple[float, float]
+    remarks_at: Literal["top", "bottom"]
+
+
+def _kaplan_meier(result: SurvivalResult) -> _Shown:
+    curves = result.survival_curves
+    lowest = curves.loc[curves["at_risk"] > 0, ["survival", "survival_low"]].min().min()
+    return _Shown(
+        curves,
+        column="survival",
+        title=f"Kaplan-Meier curves of {result.event}",
+        y_label="Surviving (%)" if result.event == DEATH else "Free of the event (%)",
+        y_limits=(min(100 - 125 * (1 - lowest), 95), 100.5),
+        remarks_at="bottom",
+    )
+
+
+def _aalen_johansen(result: SurvivalResult) -> _Shown:
+    curves = result.cumulative_incidence[result.cumulative_incidence["event"] == result.event]
+    highest = curves.loc[curves["at_risk"] > 0, ["risk", "risk_high"]].max().max()
+    return _Shown(
+        curves,
+        column="risk",
+        title=f"Aalen-Johansen curves of the risk of {result.event}, with {listed(result.competing)} as competing,",
+        y_label="Cumulative incidence (%)",
+        y_limits=(0, max(125 * highest, 1)),
+        remarks_at="top",
+    )
+
+
 @figure
 def survival_curves(result: SurvivalResult, width: str) -> Plate:
-    """Kaplan-Meier curves by quartile, with bands and numbers at risk."""
-    curves = result.survival_curves
+    """Kaplan-Meier curves by quartile, or Aalen-Johansen's where events compete, with bands and numbers at risk."""
+    shown = _aalen_johansen(result) if result.competing else _kaplan_meier(result)
+    curves = shown.curves
     names = list(curves["method"].unique())
     key: list[tuple[str, LineOptions]] = [
         (label, {"color": _tint(INK, quartile), "linestyle": LINE_STYLES[quartile]})
@@ -40,34 +82,36 @@ def survival_curves(result: SurvivalResult, width: str) -> Plate:
         right=0.24,
         key=key,
     )
-    lowest_survival = curves.loc[curves["at_risk"] > 0, ["survival", "survival_low"]].min().min()
-    bottom = min(100 - 125 * (1 - lowest_survival), 95)
+    bottom, top = shown.y_limits
+    remarks_height = 0.96 if shown.remarks_at == "top" else 0.04
     for axes, name in zip(page.axes, names, strict=True):
         own = curves[curves["method"] == name]
-        _draw_curves(axes, own, look(name, result.methods)["color"])
+        _draw_curves(axes, own, shown.column, look(name, result.methods)["color"])
         longest = own["months"].max()
-        axes.set(ylim=(bottom, 100.5), xlim=(0, longest / 12 or 1), xticks=round_times(longest) / 12)
+        axes.set(ylim=shown.y_limits, xlim=(0, longest / 12 or 1), xticks=round_times(longest) / 12)
         _write_numbers_at_risk(page, axes, own)
-        axes.text(0.04, 0.04, "\n".join(_remarks(result, name)), transform=axes.transAxes)
-        axes.set_yticks([tick for tick in axes.get_yticks() if max(bottom, 0) <= tick <= 100])
-        page.label(axes, "Follow-up (years)", "Surviving (%)")
+        remarks = "\n".join(_remarks(result, name))
+        axes.text(0.04, remarks_height, remarks, transform=axes.transAxes, va=shown.remarks_at)
+        axes.set_yticks([tick for tick in axes.get_yticks() if max(bottom, 0) <= tick <= min(top, 100)])
+        page.label(axes, "Follow-up (years)", shown.y_label)
     counted = marks.people_counted(curves[curves["months"] == 0].groupby("method")["at_risk"].sum())
     test = result.log_rank["test"].iloc[0] if len(result.log_rank) else "log-rank"
+    if result.competing:
+        test = f"cause-specific {test}"
     caption = (
-        f"Kaplan-Meier curves by quartile of the score's residual from age ({counted}), with 95% bands, the {test} "
+        f"{shown.title} by quartile of the score's residual from age ({counted}), with 95% bands, the {test} "
         f"test, the adjusted hazard ratio of the outer quartiles, and the numbers at risk below. {weighting(curves)}"
     )
     return page.plate.described(caption, curves)
 
 
-def _draw_curves(axes: Axes, curves: pd.DataFrame, colour: str) -> None:
+def _draw_curves(axes: Axes, curves: pd.DataFrame, column: str, colour: str) -> None:
     for quartile, curve in curves[curves["at_risk"] > 0].groupby("quartile"):
         tint = _tint(colour, quartile)
         years = curve["months"].to_numpy() / 12
-        low = 100 * curve["survival_low"]
-        high = 100 * curve["survival_high"]
+        estimate, low, high = 100 * marks.with_interval(curve, column).T
         axes.fill_between(years, low, high, step="post", color=tint, alpha=0.2, linewidth=0)
-        axes.step(years, 100 * curve["survival"].to_numpy(), where="post", color=tint, linestyle=LINE_STYLES[quartile])
+        axes.step(years, estimate, where="post", color=tint, linestyle=LINE_STYLES[quartile])
 
 
 def _write_numbers_at_risk(page: Page, axes: Axes, curves: pd.DataFrame) -> None:

@@ -1,43 +1,34 @@
 """Figures of hazard ratios and of predicted risk."""
 
 import numpy as np
-from matplotlib.axes import Axes
 
+from bacalc_bench.analyses.in_sample import in_sample_sentences
 from bacalc_bench.analyses.survival.computation import SurvivalResult
+from bacalc_bench.analyses.survival.hazard_ratios import CAPPED
 from bacalc_bench.report import marks
 from bacalc_bench.report.formats import weighting
-from bacalc_bench.report.style import FAINT, INK, LineOptions, Page, Plate, figure, look, row_labels
-from bacalc_bench.support.arrays import Floats
+from bacalc_bench.report.style import FAINT, Page, Plate, figure, look, row_labels
 
 # How far above and below its row each model's hazard ratio stands.
-MODEL_OFFSETS = {"adjusted": -0.17, "unadjusted": 0.17}
-
-
-def _ratio_axis(axes: Axes, which: str, ratios: Floats) -> None:
-    """A log axis that holds 1, and that no absurd interval can stretch."""
-    marks.log_axis(axes, which, np.append(np.clip(ratios, 0.01, 100), 1))
+MODEL_OFFSETS = {CAPPED: -marks.PAIR_OFFSET, "unadjusted": marks.PAIR_OFFSET}
 
 
 @figure
 def forest(result: SurvivalResult, width: str) -> Plate:
     """Hazard ratios per SD, and the gain in Harrell's C."""
-    ratios = result.hazard_ratios
+    ratios = result.hazard_ratios[result.hazard_ratios["model"].isin(list(MODEL_OFFSETS))]
     gains = result.concordance
     names = list(ratios["method"].unique())
     labels, room = row_labels(names, width)
-    key: list[tuple[str, LineOptions]] = [
-        ("adjusted", {"color": INK, "marker": "o", "markerfacecolor": INK}),
-        ("unadjusted", {"color": INK, "marker": "o", "markerfacecolor": "white"}),
-    ]
     page = Page(
         width,
-        ["Hazard of death", "Discrimination"],
+        [f"Hazard of {result.event}", "Discrimination"],
         columns=2,
         height=0.24 * len(names) + 0.1,
         left=0.35,
         first_left=room,
         right=0.2,
-        key=key,
+        key=marks.filled_and_hollow_key("adjusted, capped", "unadjusted"),
     )
     hazard, discrimination = page.axes
     for row, name in enumerate(names):
@@ -49,17 +40,19 @@ def forest(result: SurvivalResult, width: str) -> Plate:
         if len(gains) and name in gains["method"].array:
             gain = marks.with_interval(gains[gains["method"] == name], "gain")
             marks.intervals(discrimination, np.array([row]), gain, style)
-    _ratio_axis(hazard, "x", marks.with_interval(ratios, "hr_per_sd"))
+    marks.ratio_axis(hazard, "x", marks.with_interval(ratios, "hr_per_sd"))
     hazard.axvline(1, color=FAINT, linewidth=0.6, zorder=0)
     discrimination.axvline(0, color=FAINT, linewidth=0.6, zorder=0)
     page.label(hazard, "Hazard ratio per SD")
     page.label(discrimination, "Gain in Harrell's C")
     marks.rows_axis(page, labels)
-    caption = (
-        f"Cox models of death ({marks.people_counted(ratios['n'])}), with 95% intervals: the hazard ratio for one SD "
-        f"of acceleration (for HD, of the score), and what the score adds to the C-index of {result.adjustment}. "
-        f"{weighting(ratios)}"
+    kind = "Cause-specific Cox models" if result.competing else "Cox models"
+    shown = (
+        f"{kind} of {result.event} ({marks.people_counted(ratios['n'])}), with 95% intervals: the hazard ratio for one "
+        "SD of acceleration, or of a score that is not an age, and what the capped score adds to the C-index of "
+        f"{result.adjustment}."
     )
+    caption = " ".join([shown, *in_sample_sentences(result.in_sample), weighting(ratios)])
     source = ratios.merge(gains.filter(regex="method|gain"), on="method", how="left") if len(gains) else ratios
     return page.plate.described(caption, source)
 
@@ -76,14 +69,14 @@ def deciles(result: SurvivalResult, width: str) -> Plate:
         side_by_side = rows["class"].to_numpy() + 0.7 * ((place + 0.5) / len(looks) - 0.5)
         axes.vlines(side_by_side, rows["hr_low"], rows["hr_high"], color=style["color"], linewidth=0.8)
         axes.plot(side_by_side, rows["hr"].to_numpy(), **style, linewidth=0.5, markersize=3)
-    _ratio_axis(axes, "y", marks.with_interval(table, "hr"))
+    marks.ratio_axis(axes, "y", marks.with_interval(table, "hr"))
     axes.axhline(1, color=FAINT, linewidth=0.6, zorder=0)
     axes.set_xticks(range(1, 11))
     page.label(axes, "Decile of the residual from age", "Hazard ratio")
     counted = marks.people_counted(table.groupby("method")["n"].sum())
     caption = (
-        f"Cox hazard ratios against the fifth decile ({counted}), adjusted for {result.adjustment}, with 95% "
-        f"intervals. {weighting(table)}"
+        f"Cox hazard ratios of {result.event} against the fifth decile ({counted}), adjusted for {result.adjustment}, "
+        f"with 95% intervals. {weighting(table)}"
     )
     return page.plate.described(caption, table)
 
@@ -102,9 +95,11 @@ def risk_calibration(result: SurvivalResult, width: str) -> Plate:
     marks.identity(axes)
     page.label(axes, "Predicted risk (%)", "Observed risk (%)")
     counted = marks.people_counted(table.groupby("method")["n"].sum())
+    estimator = "Aalen-Johansen" if result.competing else "Kaplan-Meier"
+    model = "cause-specific Cox models" if result.competing else "a Cox model"
     caption = (
-        f"Risk of death within {table['years'].iloc[0]:.3g} years ({counted}), in classes of predicted risk: "
-        f"Kaplan-Meier with its 95% interval, against a Cox model of the score and {result.adjustment} that was "
+        f"Risk of {result.event} within {table['years'].iloc[0]:.3g} years ({counted}), in classes of predicted risk: "
+        f"{estimator} with its 95% interval, against {model} of the capped score and {result.adjustment}, "
         f"fitted to the other half of the people. {weighting(table)}"
     )
     return page.plate.described(caption, table)

@@ -2,63 +2,105 @@
 
 import numpy as np
 
-from bacalc_bench.analyses.survival.models import DEATHS_FOR_DECILES, Rows, Validation
-from bacalc_bench.outcomes.adjusted import SCORE, adjusted_cox, normal_p, ratio_columns
-from bacalc_bench.outcomes.cox import CoxFit, fit_cox
+from bacalc_bench.analyses.survival.models import DEATHS_FOR_DECILES, Rows, ScoreModel, Validation, Versions
+from bacalc_bench.outcomes.adjusted import NO_EFFECT, Effect, Spread, adjusted_cox, ratio_columns
+from bacalc_bench.outcomes.cox import CoxFit
+from bacalc_bench.outcomes.measure import Measure
 from bacalc_bench.support.arrays import Integers, quantile_classes
 from bacalc_bench.support.errors import InputError
 
+# The row of the table of hazard ratios on which verdicts rest: adjusted, and of the capped score.
+CAPPED = "capped"
+
 
 def overall_rows(validation: Validation) -> Rows:
-    """The score's hazard ratio alone and with the covariates, each with a test of proportional hazards."""
-    people = validation.people
-    unadjusted_fit = fit_cox({SCORE: validation.measure.values}, people.months, people.event, people.design)
-    fits = {"unadjusted": unadjusted_fit, "adjusted": validation.adjusted_fit}
-    return [
-        {
-            "model": model,
-            **_effect_columns(fit, validation),
-            "sd": validation.sd,
-            "p_proportional": fit.proportional_hazards_p(),
-        }
-        for model, fit in fits.items()
-    ]
+    """The plain score's hazard ratio alone and with the covariates, and then the capped score's with them."""
+    score = validation.score
+    try:
+        unadjusted = _model_row("unadjusted", score.plain.unadjusted_fit(), score.plain.spread, validation.measure)
+    except InputError as error:
+        unadjusted = _failed_row("unadjusted", score.plain, error)
+    return [unadjusted, *_adjusted_rows(score, validation.measure)]
 
 
-def subgroup_rows(validation: Validation) -> Rows:
-    """The adjusted hazard ratio in each subgroup that has members, or a note on why there is none."""
-    people = validation.people
+def cause_specific_rows(validation: Validation) -> Rows:
+    """The adjusted hazard ratios of each event, with the others censored, if some compete."""
+    if not validation.people.competing:
+        return []
     rows: Rows = []
-    for name, members in people.subgroups.items():
-        if not members.any():
-            continue
+    for people in validation.people.for_each_event():
+        score = validation.score
+        if people.event_name != validation.people.event_name:
+            score = Versions.of(validation.measure.values, people, validation.limits)
         try:
-            fit = adjusted_cox({SCORE: validation.measure.values[members]}, people.take(members))
+            of_event = _adjusted_rows(score, validation.measure)
         except InputError as error:
-            deaths = int(people.event[members].sum())
-            rows.append({"subgroup": name, "n": int(members.sum()), "deaths": deaths, "note": str(error)})
-        else:
-            rows.append({"subgroup": name, **_effect_columns(fit, validation)})
+            of_event = [_failed_row(CAPPED, score.capped, error)]
+        rows += [{"event": people.event_name, **row} for row in of_event]
     return rows
 
 
-def _effect_columns(fit: CoxFit, validation: Validation) -> dict[str, float]:
-    """The effect of the score, which is the fit's first term. The SD is everyone's, also in a subgroup."""
-    coefficient = fit.coefficients[0]
-    error = fit.errors[0] * validation.measure.widen
-    if validation.measure.in_years:
-        per_year = ratio_columns("hr_per_year", coefficient, error)
-    else:
-        per_year = ratio_columns("hr_per_year", np.nan, np.nan)
+def _adjusted_rows(score: Versions, measure: Measure) -> Rows:
+    """The rows of the plain and the capped score. Extreme values may defeat the first model, but not the second."""
+    capped = _model_row(CAPPED, score.capped.fit, score.capped.spread, measure) | {"capped": score.people_capped}
+    if score.plain is score.capped:
+        return [capped | {"model": "adjusted"}, capped]
+    try:
+        return [_model_row("adjusted", score.plain.fit, score.plain.spread, measure), capped]
+    except InputError as error:
+        return [_failed_row("adjusted", score.plain, error), capped]
+
+
+def _model_row(model: str, fit: CoxFit, spread: Spread, measure: Measure) -> dict[str, object]:
     return {
+        "model": model,
         "n": fit.people,
         "deaths": fit.events,
-        **per_year,
-        **ratio_columns("hr_per_sd", coefficient * validation.sd, error * validation.sd),
-        "p": normal_p(coefficient, error),
-        "coefficient": coefficient,
-        "se": error,
+        **Effect.of(fit, measure, spread).columns(),
+        "sd": spread.sd,
+        "p_proportional": fit.proportional_hazards_p(),
+        "capped": 0,
     }
+
+
+def _failed_row(model: str, score: ScoreModel, error: InputError) -> dict[str, object]:
+    return {"model": model, **_count_columns(score), **NO_EFFECT.columns(), "capped": 0, "note": str(error)}
+
+
+def _count_columns(score: ScoreModel) -> dict[str, int]:
+    return {"n": len(score.values), "deaths": int(score.people.event.sum())}
+
+
+def subgroup_rows(validation: Validation) -> Rows:
+    """The plain and capped adjusted hazard ratios in each subgroup that has members, or a note on why there are none.
+
+    The limits and the SDs are everyone's.
+    """
+    everyone = validation.score
+    measure = validation.measure
+    rows: Rows = []
+    for name, members in validation.people.subgroups.items():
+        if not members.any():
+            continue
+        score = Versions.of(measure.values[members], validation.people.take(members), validation.limits)
+        plain = NO_EFFECT
+        capped = NO_EFFECT
+        note = {}
+        try:
+            capped = Effect.of(score.capped.fit, measure, everyone.capped.spread)
+            plain = Effect.of(score.plain.fit, measure, everyone.plain.spread)
+        except InputError as error:
+            note["note"] = str(error)
+        row = {
+            "subgroup": name,
+            **_count_columns(score.plain),
+            **plain.columns(),
+            **capped.columns(prefix="capped_"),
+            "capped": score.people_capped,
+            **note,
+        }
+        rows.append(row)
+    return rows
 
 
 def quartile_rows(validation: Validation) -> Rows:
@@ -81,7 +123,7 @@ def _class_rows(validation: Validation, classes: Integers, reference: int) -> Ro
     labels = np.flatnonzero(sizes)
     deaths = np.bincount(classes, people.event, minlength=reference + 1)
     if len(labels) < 2 or deaths[reference] == 0:
-        raise InputError("the reference class has no deaths, or everyone is in one class.")
+        raise InputError("the reference class has no events, or everyone is in one class.")
 
     # A class without deaths has a hazard ratio of 0 in the limit, where its people no longer count.
     in_model = deaths[classes] > 0

@@ -1,15 +1,17 @@
 """The Cox models and classes of people that the survival tables share, each worked out once and on first use."""
 
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from bacalc_bench.outcomes.adjusted import SCORE, adjusted_cox
-from bacalc_bench.outcomes.cox import CoxFit
+from bacalc_bench.outcomes.adjusted import SCORE, Spread, adjusted_cox, covariate_predictor
+from bacalc_bench.outcomes.capping import Limits
+from bacalc_bench.outcomes.cox import CoxFit, fit_cox
 from bacalc_bench.outcomes.discrimination import Estimate, auc, concordance
 from bacalc_bench.outcomes.measure import Measure
-from bacalc_bench.outcomes.people import People, spread
-from bacalc_bench.support.arrays import Floats, Integers, quantile_classes, straight_line
+from bacalc_bench.outcomes.people import People
+from bacalc_bench.support.arrays import Floats, Integers, Mask, quantile_classes
 from bacalc_bench.support.errors import InputError
 
 # A table's rows, each from column name to value.
@@ -28,10 +30,7 @@ class Baseline:
     @cached_property
     def linear_predictor(self) -> Floats:
         """Each person's log hazard ratio from the covariates, or 0 if none of them varies."""
-        covariates = self.people.varying_covariates()
-        if not covariates:
-            return np.zeros(len(self.people.age))
-        return adjusted_cox({}, self.people).linear_predictor(covariates)
+        return covariate_predictor(self.people)
 
     @cached_property
     def concordance(self) -> Estimate:
@@ -44,9 +43,65 @@ class Baseline:
         """The AUC of the covariates at each of `auc_horizons`."""
         people = self.people
         return [
-            auc(self.linear_predictor, people.months, people.event, horizon, people.weights)
+            auc(self.linear_predictor, people.months, people.event, horizon, people.weights, people.any_competing)
             for horizon in self.auc_horizons
         ]
+
+
+class ScoreModel:
+    """Some people's score, plain or capped, with its Cox models."""
+
+    def __init__(self, values: Floats, people: People) -> None:
+        self.values = values
+        self.people = people
+
+    @cached_property
+    def spread(self) -> Spread:
+        """The standard deviations of the score and of its residual."""
+        return Spread.of(self.values, self.people)
+
+    def unadjusted_fit(self) -> CoxFit:
+        """The Cox model of the score alone."""
+        return fit_cox({SCORE: self.values}, self.people.months, self.people.event, self.people.design)
+
+    @cached_property
+    def fit(self) -> CoxFit:
+        """The Cox model of the score and the covariates."""
+        return adjusted_cox({SCORE: self.values}, self.people)
+
+    @cached_property
+    def linear_predictor(self) -> Floats:
+        """Each person's log hazard ratio from the score and the covariates."""
+        return self.fit.linear_predictor({SCORE: self.values, **self.people.covariates})
+
+    @cached_property
+    def concordance(self) -> Estimate:
+        """Harrell's C of that model."""
+        return concordance(self.linear_predictor, self.people.months, self.people.event, self.people.weights)
+
+
+class Versions(NamedTuple):
+    """A score as it is, without any infinite values, and held within its limits. `changed` is whom that changed.
+
+    If it changed nobody, the two are one model, which is fitted once.
+    """
+
+    plain: ScoreModel
+    capped: ScoreModel
+    changed: Mask
+
+    @classmethod
+    def of(cls, values: Floats, people: People, limits: Limits) -> "Versions":
+        held = limits.apply(values, people.age)
+        capped = ScoreModel(held.values, people)
+        if not held.changed.any():
+            return cls(capped, capped, held.changed)
+        finite = np.isfinite(values)
+        return cls(ScoreModel(values[finite], people.take(finite)), capped, held.changed)
+
+    @property
+    def people_capped(self) -> int:
+        return int(np.count_nonzero(self.changed))
 
 
 class Validation:
@@ -57,32 +112,18 @@ class Validation:
         self.baseline = baseline
         self.people = baseline.people
         self.seed = seed
-        self.terms = {SCORE: measure.values, **self.people.covariates}
-
-    @cached_property
-    def sd(self) -> float:
-        """The score's standard deviation."""
-        return spread(self.measure.values, self.people.weights)
-
-    @cached_property
-    def adjusted_fit(self) -> CoxFit:
-        """The Cox model of the score and the covariates."""
-        return adjusted_cox({SCORE: self.measure.values}, self.people)
-
-    @cached_property
-    def linear_predictor(self) -> Floats:
-        """Each person's log hazard ratio from the score and the covariates."""
-        return self.adjusted_fit.linear_predictor(self.terms)
+        self.limits = Limits.of(measure.values, self.people.age)
+        self.score = Versions.of(measure.values, self.people, self.limits)
 
     @cached_property
     def residual(self) -> Floats:
         """The score's residual from age. Classes of the raw score would differ in age, and their curves show age."""
-        intercept, slope = straight_line(self.people.age, self.measure.values, self.people.weights)
-        return self.measure.values - intercept - slope * self.people.age
+        values = self.score.capped.values if self.limits.is_redrawn else self.limits.made_finite(self.measure.values)
+        return self.people.residual_from_age(values)
 
     @cached_property
     def quartiles(self) -> Integers:
         """Each person's quartile of the residual, from 0."""
-        if self.sd < 1e-9:
-            raise InputError("the score is the same for everyone, so everyone is in one group.")
+        if np.ptp(self.residual) <= 1e-9 * np.abs(self.score.capped.values).max():
+            raise InputError("the score is the same for everyone of an age, so everyone is in one group.")
         return quantile_classes(self.residual, 4, self.people.weights)

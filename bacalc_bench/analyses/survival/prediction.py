@@ -1,20 +1,23 @@
-"""How well a score predicts death: what it adds to the covariates' discrimination, and its calibration."""
+"""How well a capped score predicts the event: what it adds to the covariates' discrimination, and its calibration."""
 
 import numpy as np
 
 from bacalc_bench.analyses.survival.models import DEATHS_FOR_DECILES, Rows, Validation
-from bacalc_bench.outcomes.adjusted import SCORE, adjusted_cox
-from bacalc_bench.outcomes.discrimination import auc, concordance
+from bacalc_bench.outcomes.adjusted import SCORE
+from bacalc_bench.outcomes.capping import Limits
+from bacalc_bench.outcomes.discrimination import auc
+from bacalc_bench.outcomes.incidence import aalen_johansen, predicted_risk
 from bacalc_bench.outcomes.kaplan_meier import survival_at
 from bacalc_bench.outcomes.people import People
 from bacalc_bench.support.arrays import Floats, fold_numbers, quantile_classes
+from bacalc_bench.support.errors import InputError
 
 
 def concordance_rows(validation: Validation) -> Rows:
-    """Harrell's C of the adjusted model, and its gain over the covariates alone."""
+    """Harrell's C of the adjusted model, its gain over the covariates alone, and C with the plain score."""
     people = validation.people
     without_score = validation.baseline.concordance
-    with_score = concordance(validation.linear_predictor, people.months, people.event, people.weights)
+    with_score = validation.score.capped.concordance
     gain = with_score - without_score
     return [
         {
@@ -22,18 +25,28 @@ def concordance_rows(validation: Validation) -> Rows:
             **with_score.columns("c_index", people.design),
             "c_covariates": without_score.value,
             **gain.columns("gain", people.design, validation.measure.widen),
+            "capped": validation.score.people_capped,
+            "c_index_plain": _plain_concordance(validation),
         }
     ]
+
+
+def _plain_concordance(validation: Validation) -> float:
+    """NaN where extreme scores defeat the model, as the table of hazard ratios then says."""
+    try:
+        return validation.score.plain.concordance.value
+    except InputError:
+        return np.nan
 
 
 def auc_rows(validation: Validation) -> Rows:
     """The adjusted model's AUC at half the horizon and at the horizon, and its gain over the covariates alone."""
     people = validation.people
     baseline = validation.baseline
-    predictor = validation.linear_predictor
+    predictor = validation.score.capped.linear_predictor
     rows: Rows = []
     for horizon, without_score in zip(baseline.auc_horizons, baseline.aucs, strict=True):
-        with_score = auc(predictor, people.months, people.event, horizon, people.weights)
+        with_score = auc(predictor, people.months, people.event, horizon, people.weights, people.any_competing)
         gain = with_score - without_score
         rows.append(
             {
@@ -70,22 +83,30 @@ def calibration_rows(validation: Validation) -> Rows:
 
 
 def _cross_fitted_risk(validation: Validation, horizon: float) -> Floats:
-    """Each person's risk of death by the horizon, from a model of the other half of the people."""
+    """Each person's risk of the event by the horizon, from the limits and models of the other half of the people."""
     people = validation.people
+    values = validation.measure.values
     halves = fold_numbers(len(people.age), folds=2, seed=validation.seed)
     predicted = np.empty(len(people.age))
     for half in (0, 1):
         held_out = np.flatnonzero(halves == half)
         training = np.flatnonzero(halves != half)
-        fit = adjusted_cox({SCORE: validation.measure.values[training]}, people.take(training))
-        held_out_terms = {name: values[held_out] for name, values in validation.terms.items()}
-        predicted[held_out] = fit.risk(held_out_terms, horizon)
+        capped = Limits.of(values[training], people.age[training]).apply(values, people.age).values
+        terms = {name: column[held_out] for name, column in {SCORE: capped, **people.covariates}.items()}
+        predicted[held_out] = predicted_risk({SCORE: capped[training]}, people.take(training), terms, horizon)
     return predicted
 
 
 def _observed_risk_columns(group: People, horizon: float) -> dict[str, float]:
-    """One minus Kaplan-Meier survival. It is unknown if the last of the group were censored before the horizon."""
-    survival = survival_at(group.months, group.event, horizon, group.design)
-    if survival.at_risk == 0 and survival.estimate > 0:
+    """One minus Kaplan-Meier survival or, where events compete, Aalen and Johansen's risk.
+
+    It is unknown if the last of the group were censored before the horizon.
+    """
+    last = group.months == group.months.max()
+    if group.months.max() < horizon and not (group.event + group.any_competing)[last].all():
         return {"observed": np.nan, "observed_low": np.nan, "observed_high": np.nan}
+    if group.competing:
+        risk = aalen_johansen(group, at=np.array([horizon])).iloc[0]
+        return {"observed": risk["risk"], "observed_low": risk["risk_low"], "observed_high": risk["risk_high"]}
+    survival = survival_at(group.months, group.event, horizon, group.design)
     return {"observed": 1 - survival.estimate, "observed_low": 1 - survival.high, "observed_high": 1 - survival.low}

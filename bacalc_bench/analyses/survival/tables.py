@@ -8,8 +8,20 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from bacalc_bench.analyses.survival.curves import curve_rows, log_rank_rows, round_times
-from bacalc_bench.analyses.survival.hazard_ratios import decile_rows, overall_rows, quartile_rows, subgroup_rows
+from bacalc_bench.analyses.survival.curves import (
+    absolute_risks,
+    incidence_rows,
+    log_rank_rows,
+    round_times,
+    survival_rows,
+)
+from bacalc_bench.analyses.survival.hazard_ratios import (
+    cause_specific_rows,
+    decile_rows,
+    overall_rows,
+    quartile_rows,
+    subgroup_rows,
+)
 from bacalc_bench.analyses.survival.models import Baseline, Rows, Validation
 from bacalc_bench.analyses.survival.prediction import auc_rows, calibration_rows, concordance_rows
 from bacalc_bench.outcomes.measure import Measure
@@ -22,11 +34,13 @@ __all__ = ["TABLES", "default_horizon", "round_times", "survival_tables"]
 # Each table's name, and the function that gives one score's rows of it.
 TABLES: dict[str, Callable[[Validation], Rows]] = {
     "hazard_ratios": overall_rows,
+    "cause_specific_hazard_ratios": cause_specific_rows,
     "concordance": concordance_rows,
     "subgroup_hazard_ratios": subgroup_rows,
     "quartiles": quartile_rows,
     "deciles": decile_rows,
-    "survival_curves": curve_rows,
+    "survival_curves": survival_rows,
+    "cumulative_incidence": incidence_rows,
     "log_rank": log_rank_rows,
     "auc": auc_rows,
     "risk_calibration": calibration_rows,
@@ -66,7 +80,10 @@ def survival_tables(
     seed: int = 0,
     tables: Iterable[str] = TABLES,
 ) -> tuple[dict[str, pd.DataFrame], list[str]]:
-    """The named tables for every measure, and a message for each that cannot be made. `horizon` is in months."""
+    """The named tables for every measure, and a message for each that cannot be made. `horizon` is in months.
+
+    Where events compete, everyone's `absolute_risks` come too.
+    """
     # Sorting by time once makes the sort within each model cheap.
     followed = np.flatnonzero(people.followed())
     followed = followed[np.argsort(people.months[followed], kind="stable")]
@@ -81,14 +98,17 @@ def survival_tables(
     tasks = []
     for name, measure in measures.items():
         values = measure.values[followed]
-        scored = np.isfinite(values)
+        scored = people.scored(values)
         who_is_scored = np.packbits(scored).tobytes()
         if who_is_scored not in baselines:
             baselines[who_is_scored] = Baseline(people.take(scored), horizon)
         known_measure = replace(measure, values=values[scored])
         tasks.append(_Task(name, known_measure, baselines[who_is_scored], seed, table_names))
     findings = run_tasks("Survival models", _validate, tasks)
-    return _gather(findings, weighted=people.design is not None)
+    found, messages = _gather(findings, weighted=people.design is not None)
+    if people.competing:
+        found["absolute_risks"] = absolute_risks(people, horizon)
+    return found, messages
 
 
 def _validate(task: _Task) -> _Findings:

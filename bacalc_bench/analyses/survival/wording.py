@@ -1,81 +1,143 @@
-"""The scores against death in the report."""
+"""The scores against the event in the report."""
 
-from collections import defaultdict
-from collections.abc import Callable
-from typing import Literal, NamedTuple
+from collections.abc import Callable, Mapping, Sequence
 
 import pandas as pd
 
+from bacalc_bench.analyses.in_sample import unless_marked
 from bacalc_bench.analyses.survival import figures
 from bacalc_bench.analyses.survival.computation import SurvivalResult
 from bacalc_bench.analyses.survival.curves_figure import survival_curves
-from bacalc_bench.data.roles import Roles
+from bacalc_bench.analyses.survival.hazard_ratios import CAPPED
+from bacalc_bench.analyses.survival.sentences import (
+    CAPPING,
+    HARRELL,
+    cox_sentence,
+    design_sentences,
+    event_columns,
+    hazard_verdicts,
+)
+from bacalc_bench.data.event_names import DEATH, events_noun
 from bacalc_bench.report.cells import across, estimates
-from bacalc_bench.report.formats import Column, in_sentence
+from bacalc_bench.report.formats import Column
 from bacalc_bench.report.section import Block, Picture, Section, Table, Verdict
 from bacalc_bench.report.style import Plate
 from bacalc_bench.support.words import listed
 
-QUESTION = "What predicts death"
 RESIDUAL = (
     "Classes are of the score's residual from age. Where its spread grows with age, both outer classes are still "
-    "older than the middle ones, which Kaplan-Meier curves show and these hazard ratios do not."
+    "older than the middle ones, which the curves show and these hazard ratios do not."
 )
-HARRELL = (
-    "Harrell FE, Califf RM, Pryor DB, Lee KL, Rosati RA. Evaluating the yield of medical tests. "
-    "JAMA 1982;247:2543-2546."
+AALEN_JOHANSEN = (
+    "Aalen OO, Johansen S. An empirical transition matrix for non-homogeneous Markov chains based on censored "
+    "observations. Scand J Stat 1978;5:141-150."
 )
+COLUMNS = {
+    "p_proportional": Column("p, proportional hazards", "p"),
+    "c_index_plain": Column("C, plain score", 4),
+    "auc": Column("AUC", 4),
+    "auc_covariates": Column("AUC without the score", 4),
+    "chi_square": Column("χ²"),
+    "risk": Column("Risk", "share"),
+}
+UNSHOWN = ("coefficient", "se", "capped_coefficient", "capped_se", "is_horizon")
 
 
 def section(result: SurvivalResult) -> Section:
     verdicts = []
     counts = {}
     if len(result.hazard_ratios):
-        adjusted = result.hazard_ratios[result.hazard_ratios["model"] == "adjusted"]
-        verdicts = death_verdicts(adjusted, result.adjustment, result.concordance)
-        counts["with follow-up, every covariate and a score"] = int(adjusted["n"].max())
+        capped = result.hazard_ratios[result.hazard_ratios["model"] == CAPPED]
+        verdicts = hazard_verdicts(capped, result.adjustment, result.event, result.in_sample, result.concordance)
+        counts["with follow-up, every covariate and a score"] = int(capped["n"].max())
+    references = []
+    if len(result.concordance):
+        references.append(HARRELL)
+    if len(result.absolute_risks):
+        references.append(AALEN_JOHANSEN)
+        verdicts += _risk_verdicts(result)
     return Section(
-        "Death",
-        _blocks(result),
+        "Death" if result.event == DEATH else f"Time to {result.event}",
+        [*_overall_blocks(result), *_class_blocks(result)],
         verdicts,
         notes=result.notes,
         methods=_methods(result),
-        references=[HARRELL] if len(result.concordance) else [],
+        references=references,
         counts=counts,
         rank=55,
     )
 
 
-def _blocks(result: SurvivalResult) -> list[Block]:
-    def picture_of(table: pd.DataFrame, draw: Callable[[SurvivalResult, str], Plate]) -> list[Picture]:
-        return [Picture(draw, result)] if len(table) else []
+def _picture(result: SurvivalResult, has_data: bool, draw: Callable[[SurvivalResult, str], Plate]) -> list[Picture]:
+    return [Picture(draw, result)] if has_data else []
 
+
+def _layout(result: SurvivalResult) -> tuple[Mapping[str, Column], Sequence[str]]:
+    """The headings of this section's tables, and the columns that the page leaves out."""
+    return COLUMNS | event_columns(result.event), [*UNSHOWN, *unless_marked(result.in_sample)]
+
+
+def _overall_blocks(result: SurvivalResult) -> list[Block]:
+    """Hazard ratios and discrimination among everyone."""
+    columns, hide = _layout(result)
+    kind = "Cause-specific Cox models" if result.competing else "Cox models"
+    events = events_noun(result.event).capitalize()
     return [
-        *picture_of(result.hazard_ratios, figures.forest),
+        *_picture(result, not result.hazard_ratios.empty, figures.forest),
         Table(
             "hazard_ratios",
             result.hazard_ratios,
-            "Cox models",
-            "Per year and per SD of acceleration (for HD, of the score), with Efron's ties. Proportional hazards are "
-            "tested as by R's cox.zph.",
-            columns={"p_proportional": Column("p, proportional hazards", "p")},
-            hide=["coefficient", "se"],
+            f"{kind} of {result.event}",
+            "Per year and per SD of acceleration (for a score that is not in years, of the score), and per SD of the "
+            "residual from age. The capped row is the adjusted model with extreme scores held within limits. Ties "
+            "are Efron's, and proportional hazards are tested as by R's cox.zph.",
+            columns,
+            hide,
+        ),
+        Table(
+            "cause_specific_hazard_ratios",
+            result.cause_specific_hazard_ratios,
+            "Cause-specific hazard ratios of each event",
+            f"Adjusted for {result.adjustment}, with the other events censored.",
+            {**columns, "deaths": Column("Events")},
+            [*hide, "sd", "hr_per_residual_sd"],
+        ),
+        Table(
+            "absolute_risks",
+            result.absolute_risks,
+            "Absolute risk of each event",
+            "Aalen-Johansen estimates, among everyone with follow-up and every covariate.",
+            columns,
+            hide,
         ),
         Table(
             "concordance",
             result.concordance,
             "Harrell's C",
-            "Of the adjusted model, with its gain over the covariates alone and a paired interval.",
+            "Of the adjusted model of the capped score, with its gain over the covariates alone and a paired interval.",
+            columns,
+            hide,
         ),
         Table(
             "auc",
             result.auc,
             "Time-dependent AUC",
-            "Deaths by the horizon against survivors past it, weighted for censoring.",
-            columns={"auc": Column("AUC", 4), "auc_covariates": Column("AUC without the score", 4)},
+            f"Of the same model. {events} by the horizon against people followed past it, weighted for censoring.",
+            columns,
+            hide,
         ),
-        *picture_of(result.survival_curves, survival_curves),
+    ]
+
+
+def _class_blocks(result: SurvivalResult) -> list[Block]:
+    """Results within classes of people: quartiles, deciles, subgroups and classes of predicted risk."""
+    columns, hide = _layout(result)
+    has_curves = not (result.survival_curves.empty and result.cumulative_incidence.empty)
+    tests = "Tests of the cause-specific hazard" if result.competing else "Tests"
+    return [
+        *_picture(result, has_curves, survival_curves),
         Table("survival_curves", result.survival_curves),
+        Table("cumulative_incidence", result.cumulative_incidence),
         Table(
             "quartiles",
             result.quartiles,
@@ -83,105 +145,59 @@ def _blocks(result: SurvivalResult) -> list[Block]:
             RESIDUAL,
             shape=_by_class,
         ),
-        Table("log_rank", result.log_rank, "Tests across the quartiles", columns={"chi_square": Column("χ²")}),
-        *picture_of(result.deciles, figures.deciles),
+        Table("log_rank", result.log_rank, f"{tests} across the quartiles", columns=columns, hide=hide),
+        *_picture(result, not result.deciles.empty, figures.deciles),
         Table("deciles", result.deciles, "Adjusted hazard ratios against the fifth decile", RESIDUAL, shape=_by_class),
         Table(
             "subgroup_hazard_ratios",
             result.subgroup_hazard_ratios,
             "Adjusted hazard ratios by subgroup",
-            "The SD is that of everyone.",
-            hide=["coefficient", "se"],
+            "The SD and the limits of the capped score are those of everyone.",
+            {**columns, "hr_per_sd": Column("Plain HR per SD", 3)},
+            [*hide, "hr_per_year", "p", "hr_per_residual_sd", "capped_hr_per_residual_sd"],
         ),
-        *picture_of(result.risk_calibration, figures.risk_calibration),
+        *_picture(result, not result.risk_calibration.empty, figures.risk_calibration),
         Table("risk_calibration", result.risk_calibration),
     ]
 
 
 def _by_class(table: pd.DataFrame) -> pd.DataFrame:
     """Classes down and methods across, with each model's AIC in a last row."""
+    table = table.assign(method=table["method"].mask(table["in_sample"], table["method"] + " (in sample)"))
     models = table.drop_duplicates("method").dropna(subset="aic").assign(**{"class": "AIC"})
     ratios = across(table, ["class"], estimates(table, "hr", 2))
     return pd.concat([ratios, across(models, ["class"], estimates(models, "aic", 1))])
 
 
-class Finding(NamedTuple):
-    """What a hazard ratio shows, in words for one method and for several."""
-
-    tone: Literal["plain", "good", "bad"]
-    of_one: str
-    of_several: str
-
-
-PREDICTS = Finding("good", "predicts death", "predict death")
-REVERSED = Finding(
-    "bad",
-    "points the wrong way, with fewer deaths at higher scores,",
-    "point the wrong way, with fewer deaths at higher scores,",
-)
-UNCLEAR = Finding("plain", "shows no clear association with death", "show no clear association with death")
-UNTESTED = Finding(
-    "plain", "cannot be tested for an association with death", "cannot be tested for an association with death"
-)
-
-
-def death_verdicts(rows: pd.DataFrame, adjustment: str, concordance: pd.DataFrame | None = None) -> list[Verdict]:
-    """A verdict for each row of adjusted hazard ratios per SD. Methods whose figures agree share one."""
-    gains = {} if concordance is None else {row["method"]: row for row in concordance.to_dict("records")}
-    sharing = defaultdict(list)
-    for row in rows.to_dict("records"):
-        evidence = (
-            f"beyond {adjustment}: hazard ratio {in_sentence(row, 'hr_per_sd', 2)} per SD, from {row['deaths']:,} "
-            f"deaths among {row['n']:,} people."
-        )
-        if row["method"] in gains:
-            gain = gains[row["method"]]
-            evidence += (
-                f" Harrell's C goes from {gain['c_covariates']:.3f} to {gain['c_index']:.3f}, a gain of "
-                f"{in_sentence(gain, 'gain', 4)}."
-            )
-        sharing[_finding(row["hr_per_sd_low"], row["hr_per_sd_high"]), evidence].append(row["method"])
-    verdicts = []
-    for (finding, evidence), names in sharing.items():
-        words = finding.of_one if len(names) == 1 else finding.of_several
-        verdicts.append(Verdict(QUESTION, f"{listed(names)} {words} {evidence}", finding.tone, rank=40))
-    return verdicts
-
-
-def _finding(low: float, high: float) -> Finding:
-    if pd.isna(low):
-        return UNTESTED
-    if low > 1:
-        return PREDICTS
-    return REVERSED if high < 1 else UNCLEAR
-
-
-def cox_sentence(adjustment: str) -> str:
-    return f"Scores were related to death by Cox models with Efron's method for ties, adjusted for {adjustment}."
-
-
-def design_sentences(roles: Roles) -> list[str]:
-    """What the methods paragraph says of a survey's design, if there is one."""
-    columns = {"weights": roles.weights, "strata": roles.strata, "sampling units": roles.psu}
-    parts = [part for part, column in columns.items() if column]
-    if not parts:
+def _risk_verdicts(result: SurvivalResult) -> list[Verdict]:
+    """Each event's absolute risk at the horizon, unless that lies beyond follow-up."""
+    risks = result.absolute_risks[result.absolute_risks["is_horizon"]]
+    if risks.empty:
         return []
-    return [
-        f"Outcome models used the survey's {listed(parts)}, with variances by Taylor linearisation and subgroups as "
-        "domains."
-    ]
+    shares = [f"{risk:.1%} for {event}" for event, risk in zip(risks["event"], risks["risk"], strict=True)]
+    text = (
+        f"Follow-up can also end by {listed(result.competing)}, so hazard ratios are cause-specific. The absolute risk "
+        f"by year {risks['years'].iloc[0]:.3g} is {listed(shares)} (Aalen-Johansen)."
+    )
+    return [Verdict(f"What predicts {result.event}", text, rank=40)]
 
 
 def _methods(result: SurvivalResult) -> list[str]:
     if result.hazard_ratios.empty:
         return []
-    sentences = [cox_sentence(result.adjustment)]
+    sentences = [cox_sentence(result.adjustment, result.event), CAPPING]
+    if result.competing:
+        sentences.append(
+            f"Hazards were cause-specific, with {listed(result.competing)} as competing, and absolute risks were "
+            "estimated as cumulative incidences (Aalen and Johansen, 1978)."
+        )
     if len(result.concordance):
         sentences.append(
-            "Discrimination was measured by the C-index (Harrell et al., 1982), with paired intervals for its gain "
-            "over the covariates."
+            "Discrimination was measured by the C-index (Harrell et al., 1982) of the capped score's model, with "
+            "paired intervals for its gain over the covariates."
         )
     if len(result.log_rank):
         test = result.log_rank["test"].iloc[0]
-        sentences.append(f"Kaplan-Meier curves by quartile of the residual from age were compared by the {test} test.")
+        compared = "Cause-specific hazards" if result.competing else "Kaplan-Meier curves"
+        sentences.append(f"{compared} by quartile of the residual from age were compared by the {test} test.")
     return sentences + design_sentences(result.roles)

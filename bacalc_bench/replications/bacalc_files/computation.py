@@ -50,7 +50,7 @@ def bacalc_output(scores: Scores) -> BACalcOutput | None:
 
 def _first_of(names: Sequence[str], scores: Scores) -> Score | None:
     for name in names:
-        if name in scores:
+        if name in scores and not scores[name].is_column:
             return scores[name]
     return None
 

@@ -17,7 +17,8 @@ FITTING_OPTIONS = ("by", "impute", "max_missing", "weights")
 
 def how_it_differs(scores: Scores) -> str | None:
     """The first way in which the study is not the paper's, or None if it is."""
-    of_the_paper = [scores[name] for name in (printed.KDM, printed.PCA, printed.BIOAGE) if name in scores]
+    named_alike = [scores[name] for name in (printed.KDM, printed.PCA, printed.BIOAGE) if name in scores]
+    of_the_paper = [score for score in named_alike if not score.is_column]
     if not of_the_paper:
         return "none of its methods"
     for score in of_the_paper:

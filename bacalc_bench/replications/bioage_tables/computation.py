@@ -6,18 +6,23 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from bacalc_bench.analyses.in_sample import count_in_sample
 from bacalc_bench.data.cohort import Cohort
 from bacalc_bench.data.roles import Roles
 from bacalc_bench.outcomes.people import People, sexes_of, standardise_within
 from bacalc_bench.replications.bioage_tables.correlations import Correlations, correlate
 from bacalc_bench.replications.bioage_tables.faults import reach_of_faults
 from bacalc_bench.replications.bioage_tables.measures import measures_of
-from bacalc_bench.replications.bioage_tables.models import linear_table, mortality_table
+from bacalc_bench.replications.bioage_tables.models import (
+    FULL_SAMPLE,
+    capped_mortality_table,
+    linear_table,
+    mortality_table,
+)
 from bacalc_bench.replications.bioage_tables.readme import readme_table
 from bacalc_bench.scoring.scores import Scores
 from bacalc_bench.support.arrays import Floats, Mask
 
-FULL_SAMPLE = "Full sample"
 # BioAge's columns and codes, with their names in the tables.
 HEALTH = {
     "health": "self-rated health",
@@ -33,18 +38,24 @@ RACES = {1: "White", 2: "Black", 3: "Other"}
 class BioAgeResult:
     """`mortality` counts the deaths of BioAge's column `status`, and `all_cause` those of the study's own event.
 
+    `capped` is the full sample of `all_cause` with capped measures, on which the verdicts rest. `event` names that
+    event, and `in_sample` has the number of these people on whom a published clock was fitted, if any.
+
     `readme` is empty unless the study has the README's data. `adjustment` names the models' covariates, `roles` the
     columns of a survey's design, and `notes` say which measures were taken out of fold.
     """
 
     mortality: pd.DataFrame
     all_cause: pd.DataFrame
+    capped: pd.DataFrame
     health: pd.DataFrame
     socioeconomic: pd.DataFrame
     correlations: Correlations
     readme: pd.DataFrame
     faults: pd.DataFrame
     adjustment: str
+    event: str
+    in_sample: dict[str, int]
     roles: Roles
     notes: list[str]
 
@@ -64,15 +75,19 @@ def bioage_tables(cohort: Cohort, scores: Scores) -> BioAgeResult:
     standardised = {measure.label: standardise_within(measure.values, sexes) for measure in measures}
     health = _standardised_columns(cohort, HEALTH)
     socioeconomic = _standardised_columns(cohort, SOCIOECONOMIC)
+    judged = {name: people.scored(measure.values) for name, measure in scores.measures.items()}
     return BioAgeResult(
         mortality=mortality_table(standardised, people_by_status, mortality_strata),
         all_cause=mortality_table(standardised, people, mortality_strata),
+        capped=capped_mortality_table({measure.label: measure.values for measure in measures}, people, sexes),
         health=linear_table(standardised, health, people, linear_strata, variables_are="outcomes"),
         socioeconomic=linear_table(standardised, socioeconomic, people, linear_strata, variables_are="exposures"),
         correlations=correlate(measures, scores),
         readme=readme_table(cohort, people_by_status),
         faults=reach_of_faults(scores, died=people.event, status=status),
         adjustment=people.adjustment,
+        event=people.event_name,
+        in_sample=count_in_sample(cohort, scores, judged),
         roles=cohort.roles,
         notes=scores.validation_notes,
     )

@@ -33,7 +33,7 @@ def reach_of_faults(scores: Scores, died: Floats, status: Floats) -> pd.DataFram
     """Apply each of BioAge's conventions by itself to our default, and count the deaths that `status` lacks."""
     rows: list[Reach] = []
     for entry in list_methods():
-        if entry.twin and entry.family in scores:
+        if entry.twin and entry.family in scores and not scores[entry.family].is_column:
             rows += _reach_in_method(scores[entry.family], preset=find_entry(entry.twin))
     censored_deaths = (died == 1) & (status == 0)
     rows.append(Reach("outcomes", CENSORED_DEATHS, int(censored_deaths.sum())))

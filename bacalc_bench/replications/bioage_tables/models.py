@@ -9,9 +9,12 @@ import pandas as pd
 
 from bacalc_bench.outcomes.adjusted import SCORE, adjusted_cox, ratio_columns
 from bacalc_bench.outcomes.associations import associate
-from bacalc_bench.outcomes.people import People
+from bacalc_bench.outcomes.capping import Limits
+from bacalc_bench.outcomes.people import People, standardise_within
 from bacalc_bench.support.arrays import Floats, Mask
 from bacalc_bench.support.errors import InputError
+
+FULL_SAMPLE = "Full sample"
 
 
 def mortality_table(measures: Mapping[str, Floats], people: People, strata: Mapping[str, Mask]) -> pd.DataFrame:
@@ -35,6 +38,17 @@ def mortality_table(measures: Mapping[str, Floats], people: People, strata: Mapp
             }
             rows.append(row)
     return pd.DataFrame(rows)
+
+
+def capped_mortality_table(measures: Mapping[str, Floats], people: People, sexes: Mapping[str, Mask]) -> pd.DataFrame:
+    """Everyone's hazard ratio for each measure that is first capped, and only then standardised within sex."""
+    tables = []
+    for label, values in measures.items():
+        rows = people.scored(values)
+        capped = Limits.of(values[rows], people.age[rows]).apply(values, people.age)
+        table = mortality_table({label: standardise_within(capped.values, sexes)}, people, {FULL_SAMPLE: rows})
+        tables.append(table.assign(capped=np.count_nonzero(capped.changed[rows])))
+    return pd.concat(tables, ignore_index=True)
 
 
 def linear_table(

@@ -4,8 +4,9 @@ from functools import partial
 
 import pandas as pd
 
-from bacalc_bench.analyses.survival.wording import cox_sentence, death_verdicts, design_sentences
-from bacalc_bench.replications.bioage_tables.computation import FULL_SAMPLE, BioAgeResult
+from bacalc_bench.analyses.survival.sentences import CAPPING, cox_sentence, design_sentences, hazard_verdicts
+from bacalc_bench.data.event_names import DEATH
+from bacalc_bench.replications.bioage_tables.computation import BioAgeResult
 from bacalc_bench.replications.bioage_tables.figures import correlation_matrix
 from bacalc_bench.replications.bioage_tables.readme import MARKERS, NOT_REPRODUCED
 from bacalc_bench.report.cells import across, estimates
@@ -17,6 +18,7 @@ WITHIN_SEX = "Each measure is standardised within sex, and models adjust for age
 
 def section(result: BioAgeResult) -> Section:
     """The tables, laid out as BioAge prints them, and what those of all causes say about death."""
+    own_event = "Mortality from all causes" if result.event == DEATH else f"Hazard of {result.event}"
     blocks: list[Block] = [
         _mortality_table("bioage_mortality", result.mortality, "Mortality, by BioAge's status"),
         Table(
@@ -27,7 +29,8 @@ def section(result: BioAgeResult) -> Section:
             columns={"readme": Column("As printed")},
             flagged=NOT_REPRODUCED,
         ),
-        _mortality_table("bioage_all_cause", result.all_cause, "Mortality from all causes"),
+        _mortality_table("bioage_all_cause", result.all_cause, own_event),
+        Table("bioage_capped", result.capped, f"{own_event}, with extreme scores capped", WITHIN_SEX, hide=["stratum"]),
         _linear_table("bioage_health", result.health, "Health outcomes", "SDs of the outcome per SD of the measure"),
         _linear_table(
             "bioage_socioeconomic",
@@ -45,13 +48,12 @@ def section(result: BioAgeResult) -> Section:
         "How far each of BioAge's faults reaches",
         "Each is applied by itself to our default. Changes are among the people affected.",
     )
-    full_sample = result.all_cause[result.all_cause["stratum"] == FULL_SAMPLE]
     return Section(
         "BioAge's three tables",
         [*blocks, faults],
-        verdicts=death_verdicts(full_sample, result.adjustment),
+        verdicts=hazard_verdicts(result.capped, result.adjustment, result.event, result.in_sample),
         notes=result.notes,
-        methods=[cox_sentence(result.adjustment), *design_sentences(result.roles)],
+        methods=[cox_sentence(result.adjustment, result.event), CAPPING, *design_sentences(result.roles)],
         rank=50,
     )
 

@@ -1,0 +1,127 @@
+"""What every section on outcomes may say: verdicts on hazard ratios, and sentences for the methods paragraph."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from typing import Literal, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from bacalc_bench.analyses.in_sample import in_sample_sentences
+from bacalc_bench.data.event_names import counted_events, events_noun
+from bacalc_bench.data.roles import Roles
+from bacalc_bench.report.formats import Column, in_sentence
+from bacalc_bench.report.section import Verdict
+from bacalc_bench.support.words import listed
+
+HARRELL = (
+    "Harrell FE, Califf RM, Pryor DB, Lee KL, Rosati RA. Evaluating the yield of medical tests. "
+    "JAMA 1982;247:2543-2546."
+)
+CAPPING = (
+    "Each score's residual from age was capped at its median ± 5 × 1.4826 × MAD, but never inside its 1st and 99th "
+    "percentiles."
+)
+# A residual with at least this share of its score's SD gives much the same hazard ratio per SD.
+MOSTLY_NOT_AGE = 0.85
+
+
+class Finding(NamedTuple):
+    """What a hazard ratio shows, in words for one method and for several. The event's name goes into the braces."""
+
+    tone: Literal["plain", "good", "bad"]
+    of_one: str
+    of_several: str
+
+
+PREDICTS = Finding("good", "predicts {event}", "predict {event}")
+REVERSED = Finding(
+    "bad",
+    "points the wrong way, with fewer {events} at higher scores,",
+    "point the wrong way, with fewer {events} at higher scores,",
+)
+UNCLEAR = Finding("plain", "shows no clear association with {event}", "show no clear association with {event}")
+UNTESTED = Finding(
+    "plain", "cannot be tested for an association with {event}", "cannot be tested for an association with {event}"
+)
+
+
+def hazard_verdicts(
+    rows: pd.DataFrame,
+    adjustment: str,
+    event: str,
+    in_sample: Mapping[str, int],
+    concordance: pd.DataFrame | None = None,
+) -> list[Verdict]:
+    """A verdict for each row of capped, adjusted hazard ratios per SD. Methods whose figures agree share one."""
+    gains = {} if concordance is None else {row["method"]: row for row in concordance.to_dict("records")}
+    sharing = defaultdict(list)
+    for row in rows.to_dict("records"):
+        evidence = (
+            f"beyond {adjustment}: hazard ratio {in_sentence(row, 'hr_per_sd', 2)} per SD{_per_residual_sd(row)}, from "
+            f"{counted_events(row['deaths'], event)} among {row['n']:,} people."
+        )
+        if row["method"] in gains:
+            gain = gains[row["method"]]
+            evidence += (
+                f" Harrell's C goes from {gain['c_covariates']:.3f} to {gain['c_index']:.3f}, a gain of "
+                f"{in_sentence(gain, 'gain', 4)}."
+            )
+        if row["capped"]:
+            evidence += f" Extreme scores were capped for {row['capped']:,} of them."
+        sharing[_finding(row["hr_per_sd_low"], row["hr_per_sd_high"]), evidence].append(row["method"])
+    verdicts = []
+    for (finding, evidence), names in sharing.items():
+        template = finding.of_one if len(names) == 1 else finding.of_several
+        words = template.format(event=event, events=events_noun(event))
+        marks = in_sample_sentences({name: in_sample[name] for name in names if name in in_sample})
+        text = " ".join([listed(names), words, evidence, *marks])
+        verdicts.append(Verdict(f"What predicts {event}", text, finding.tone, rank=40))
+    return verdicts
+
+
+def _per_residual_sd(row: Mapping[str, float]) -> str:
+    """The hazard ratio per SD of the residual too, where so much of the score's SD is age that the two part."""
+    if "hr_per_residual_sd" not in row:
+        return ""
+    if not abs(np.log(row["hr_per_residual_sd"])) < MOSTLY_NOT_AGE * abs(np.log(row["hr_per_sd"])):
+        return ""
+    return f", but {row['hr_per_residual_sd']:.2f} per SD of its residual from age"
+
+
+def _finding(low: float, high: float) -> Finding:
+    if pd.isna(low):
+        return UNTESTED
+    if low > 1:
+        return PREDICTS
+    return REVERSED if high < 1 else UNCLEAR
+
+
+def capped_sentences(table: pd.DataFrame) -> list[str]:
+    """How many of each method's scores were capped, from a table with a row for each; nothing if none was."""
+    capped = table[table["capped"] > 0]
+    if capped.empty:
+        return []
+    counts = [f"{count:,} of {name}" for name, count in zip(capped["method"], capped["capped"], strict=True)]
+    return [f"Extreme scores were capped: {listed(counts)}."]
+
+
+def event_columns(event: str) -> dict[str, Column]:
+    """The heading of the column `deaths`, which counts the study's event, whatever that is."""
+    return {"deaths": Column(events_noun(event).capitalize())}
+
+
+def cox_sentence(adjustment: str, event: str) -> str:
+    return f"Scores were related to {event} by Cox models with Efron's method for ties, adjusted for {adjustment}."
+
+
+def design_sentences(roles: Roles) -> list[str]:
+    """What the methods paragraph says of a survey's design, if there is one."""
+    columns = {"weights": roles.weights, "strata": roles.strata, "sampling units": roles.psu}
+    parts = [part for part, column in columns.items() if column]
+    if not parts:
+        return []
+    return [
+        f"Outcome models used the survey's {listed(parts)}, with variances by Taylor linearisation and subgroups as "
+        "domains."
+    ]
