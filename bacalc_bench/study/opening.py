@@ -91,7 +91,7 @@ def read_people(names: Sequence[str], study: Study, is_scored: bool) -> Dataset:
     options = ReadOptions(**{option.name: getattr(study, option.name) for option in fields(ReadOptions)})
     people = load_people(names, options)
     if is_scored and study.join:
-        people = join_files(people, [Path(name) for name in study.join], options, study.visit)
+        people = join_files(people, [Path(name) for name in study.join], options, study.visit or people.roles.visit)
     return people.with_units(study.units, strict=is_scored)
 
 

@@ -68,21 +68,19 @@ def _subgroups_across(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _ready_made(result: AgreementResult) -> list[Verdict]:
-    """A verdict for each ready-made age, on the score whose accelerations are most like its own."""
-    table = result.table[result.table["scale"] == "acceleration"].dropna(subset="pearson")
+    """A verdict for each ready-made age, on the score that lies closest to it."""
+    table = result.table[result.table["scale"] == "age"]
     verdicts: dict[frozenset[str], Verdict] = {}
     for name, score in result.scores.in_years.items():
         pairs = table[(table["first"] == name) | (table["second"] == name)]
         if not score.is_column or pairs.empty:
             continue
-        closest = pairs.loc[pairs["pearson"].idxmax()]
+        closest = pairs.loc[pairs["mae"].idxmin()]
         other = closest["second"] if closest["first"] == name else closest["first"]
-        ages = result.pair(name, other, "age")
-        relation = "is most like" if len(pairs) > 1 else "is compared with"
+        nearest = ", which is the closest" if len(pairs) > 1 else ""
         text = (
-            f"{name} {relation} {full_name(result.scores[other])}: their accelerations correlate at "
-            f"{closest['pearson']:.3f} and their ages at {ages['pearson']:.3f}, and they lie {ages['mae']:.3g} years "
-            "apart on average."
+            f"On average {name} lies {closest['mae']:.3g} years from {full_name(result.scores[other])}{nearest}. "
+            f"{_correlations(result, name, other)}"
         )
         verdicts.setdefault(frozenset((name, other)), Verdict(READY_MADE, text, rank=RANK_OF_READY_MADE))
     return list(verdicts.values())
@@ -98,11 +96,16 @@ def _other_methods(result: AgreementResult) -> list[Verdict]:
         if result.scores[first].is_column or result.scores[second].is_column:
             continue
         ages = result.pair(first, second, "age")
-        accelerations = result.pair(first, second, "acceleration")
         text = (
             f"{first} is another method than {full_name(result.scores[second])}, and lies {ages['mae']:.3g} years "
-            f"from it on average. Their ages correlate at {ages['pearson']:.3f}, but their accelerations at "
-            f"{accelerations['pearson']:.3f}."
+            f"from it on average. {_correlations(result, first, second)}"
         )
         verdicts.append(Verdict(QUESTION, text, rank=RANK))
     return verdicts
+
+
+def _correlations(result: AgreementResult, first: str, second: str) -> str:
+    of_ages = result.pair(first, second, "age")["pearson"]
+    of_accelerations = result.pair(first, second, "acceleration")["pearson"]
+    conjunction = "but" if round(of_accelerations, 3) < round(of_ages, 3) else "and"
+    return f"Their ages correlate at {of_ages:.3f}, {conjunction} their accelerations at {of_accelerations:.3f}."

@@ -12,10 +12,10 @@ from bacalc_bench.data.impute.chained import draw_imputation
 from bacalc_bench.data.impute.imputation import lacks_too_many
 from bacalc_bench.data.sample import Sample
 from bacalc_bench.methods.method import Method
-from bacalc_bench.outcomes.adjusted import SCORE, adjusted_cox
+from bacalc_bench.outcomes.adjusted import SCORE, Spread, adjusted_cox
 from bacalc_bench.outcomes.capping import cap_extremes
 from bacalc_bench.outcomes.kaplan_meier import nelson_aalen
-from bacalc_bench.outcomes.people import People, spread
+from bacalc_bench.outcomes.people import People
 from bacalc_bench.outcomes.pooling import rubin
 from bacalc_bench.scoring.scores import Scores
 from bacalc_bench.support.arrays import Floats, Mask
@@ -49,6 +49,7 @@ class Estimate(NamedTuple):
     coefficient: float
     variance: float
     sd_of_score: float
+    residual_sd: float
     people: int
     degrees_of_freedom: int
 
@@ -104,7 +105,11 @@ def _pooled(model: Method, estimates: pd.DataFrame) -> dict[str, object]:
         estimates["coefficient"].to_numpy(), estimates["variance"].to_numpy(), estimates["degrees_of_freedom"].min()
     )
     row: dict[str, object] = {}
-    steps = {"hr_per_year": 1 if model.in_years else np.nan, "hr_per_sd": estimates["sd_of_score"].mean()}
+    steps = {
+        "hr_per_year": 1 if model.in_years else np.nan,
+        "hr_per_sd": estimates["sd_of_score"].mean(),
+        "hr_per_residual_sd": estimates["residual_sd"].mean(),
+    }
     for column, step in steps.items():
         row[column] = np.exp(pooled["estimate"] * step)
         row[f"{column}_low"] = np.exp(pooled["low"] * step)
@@ -169,10 +174,12 @@ def _cox_estimate(values: Floats, everyone: People) -> Estimate:
     rows = everyone.followed(values)
     people = everyone.take(rows)
     fit = adjusted_cox({SCORE: values[rows]}, people)
+    spread = Spread.of(values[rows], people)
     return Estimate(
         coefficient=fit.coefficients[0],
         variance=fit.covariance[0, 0],
-        sd_of_score=spread(values[rows], people.weights),
+        sd_of_score=spread.sd,
+        residual_sd=spread.residual_sd,
         people=fit.people,
         degrees_of_freedom=people.design.degrees_of_freedom if people.design else fit.events - len(fit.names),
     )

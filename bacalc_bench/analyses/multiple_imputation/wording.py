@@ -5,6 +5,7 @@ from bacalc_bench.report.section import Section, Table
 from bacalc_bench.support.words import listed
 
 TITLE = "Uncertainty that includes the missing values"
+UNSHOWN = ("hr_per_residual_sd", "capped_hr_per_residual_sd", "capped_hr_per_year")
 RUBIN = "Rubin DB. Multiple Imputation for Nonresponse in Surveys. New York: Wiley; 1987."
 
 
@@ -25,7 +26,7 @@ def section(result: PooledResult) -> Section:
     )
     return Section(
         TITLE,
-        [Table("multiple_imputation", result.table, title, note)],
+        [Table("multiple_imputation", result.table, title, note, hide=UNSHOWN)],
         notes=notes,
         methods=[how],
         references=[RUBIN],

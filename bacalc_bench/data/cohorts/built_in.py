@@ -107,7 +107,7 @@ COHORTS = {
         load=nhanes_retest.load,
         sources=nhanes_retest.sources,
         credit="NHANES 2001-2002 and its second-day examinations, by the US National Center for Health Statistics.",
-        roles=Roles(id="SEQN", age="age", sex="sex"),
+        roles=Roles(id="SEQN", visit="day", age="age", sex="sex"),
     ),
 }
 

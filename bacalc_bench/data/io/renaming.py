@@ -126,6 +126,7 @@ def renamed_roles(roles: Roles, old_headers: list[str], renaming: Renaming) -> R
     return replace(
         roles,
         id=renamed(roles.id),
+        visit=renamed(roles.visit),
         age=renamed(roles.age),
         sex=renamed(roles.sex),
         time=renamed(roles.time),

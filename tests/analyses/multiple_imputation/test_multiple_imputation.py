@@ -44,7 +44,7 @@ def test_with_nothing_missing_the_capped_ratio_is_that_of_the_capped_score(tmp_p
     people = simulate_cohort(Scenario(people=800), 3)
     people.loc[:3, "bun"] = 120
     people.to_csv(tmp_path / "people.csv")
-    keys = {"methods": ["kdm"], "markers": PANEL, "analyses": [], "imputations": 2, "jobs": 1}
+    keys = {"methods": ["kdm"], "markers": PANEL, "train": ["demo"], "analyses": [], "imputations": 2, "jobs": 1}
     results = run_study(Study(data=[tmp_path / "people.csv"], **keys, **FOLLOW_UP))
     capped = cap_extremes(results.scored["kdm"].measure, results.cohort.age)
     fit = adjusted_cox({"capped": capped.values}, People.of(results.cohort))
