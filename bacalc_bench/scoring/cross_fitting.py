@@ -15,6 +15,10 @@ from bacalc_bench.support.arrays import Floats
 from bacalc_bench.support.errors import BacalcError, InputError
 from bacalc_bench.support.progress import track
 
+TRAINING_UNKNOWN = (
+    "A ready-made score cannot be refitted out of fold. If one was trained on these people, its results flatter it."
+)
+
 
 class Validation(NamedTuple):
     """What a method is validated by, or None if it cannot be; and what the user must know about that."""
@@ -26,6 +30,8 @@ class Validation(NamedTuple):
 def safe_to_validate(fitted: Fitted, setup: Setup, cohort: Cohort, folds: Folds) -> Validation:
     """The method's own measure, unless it was trained on these people's deaths; then, its measure out of fold."""
     name = fitted.model.name
+    if setup.is_column:
+        return Validation(Measure(fitted.measure, fitted.model.in_years), TRAINING_UNKNOWN)
     if not fitted.model.uses_outcome or not _trained_on_these_people(fitted, setup, cohort):
         fitted_on = in_sample(fitted.model, cohort.people, cohort.age, counted=~np.isnan(fitted.values))
         return Validation(Measure(fitted.measure, fitted.model.in_years), fitted_on.sentence if fitted_on else "")

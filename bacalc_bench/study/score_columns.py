@@ -52,10 +52,12 @@ class Medians(NamedTuple):
 
 def set_up_columns(study: Study, cohort: Cohort, methods: Sequence[str]) -> list[Setup]:
     """A method for each of the study's ready-made columns. `methods` are the names that others have taken."""
+    requests = [_parse_request(text, cohort.people) for text in study.scores]
+    shared_remarks = _remarks_on_all(requests, study)
     by_header: dict[str, ScoreColumn] = {}
-    for text in study.scores:
-        request = _parse_request(text, cohort.people)
+    for request in requests:
         column = _checked_column(request, study, cohort)
+        column.remarks = [*shared_remarks, *column.remarks]
         if column.name in methods:
             column.name = f"{column.name} (column)"
             column.remarks = [*column.remarks, f"The column {request.name} is called '{column.name}' here."]
@@ -63,6 +65,19 @@ def set_up_columns(study: Study, cohort: Cohort, methods: Sequence[str]) -> list
         if first.kind != column.kind:
             raise InputError(f"--score gives '{column.header}' two kinds, :{first.kind} and :{column.kind}. Keep one.")
     return [Setup(column, _entry(column)) for column in by_header.values()]
+
+
+def _remarks_on_all(requests: list[Request], study: Study) -> list[str]:
+    """What is said once, however many columns it concerns."""
+    remarks = []
+    guessed = [request.name for request in requests if request.kind is None]
+    if guessed:
+        subject = f"{guessed[0]} is taken as an age" if len(guessed) == 1 else f"{listed(guessed)} are taken as ages"
+        remarks.append(f"{subject} in years, going by the median. To say otherwise, add :rate or :score to a name.")
+    unused = [f"--{key.replace('_', '-')}" for key in FITTING_KEYS if getattr(study, key)]
+    if unused and not study.methods:
+        remarks.append(f"Ready-made scores are taken as they stand, so nothing here uses {listed(unused)}.")
+    return remarks
 
 
 def _entry(column: ScoreColumn) -> Entry:
@@ -98,10 +113,7 @@ def _checked_column(request: Request, study: Study, cohort: Cohort) -> ScoreColu
     remarks = []
     kind = request.kind or "age"
     if kind == "age":
-        remarks += _check_as_age(request, _medians(variable, read_age(people.variable(study.age))))
-    unused = [f"--{key.replace('_', '-')}" for key in FITTING_KEYS if getattr(study, key)]
-    if unused and not study.methods:
-        remarks.append(f"Ready-made scores are taken as they stand, so nothing here uses {listed(unused)}.")
+        remarks = _check_as_age(request, _medians(variable, read_age(people.variable(study.age))))
     return ScoreColumn(name=request.name, header=variable.header, holds=kind, age=study.age, remarks=remarks)
 
 
@@ -172,8 +184,6 @@ def _check_as_age(request: Request, medians: Medians) -> list[str]:
             f"'{name}' does not look like an age in years: {medians}. Say what it is: \"{name}:rate\" for a pace of "
             f'ageing, "{name}:score" for an acceleration or any other scale, or "{name}:age" if it is an age after all.'
         )
-    if request.kind is None:
-        return [f"{name} is taken as an age in years: {medians}. If it is none, add :rate or :score to its name."]
     if not medians.look_alike:
         return [f"{name} is taken as an age in years, as asked, although {medians}."]
     return []
