@@ -195,6 +195,12 @@ def test_the_bootstrap_resamples_a_column_with_its_people(run, people, train):
     assert set(results.tables["bootstrap_parameters"]["method"]) == {"kdm"}
 
 
+def test_the_bootstrap_passes_over_a_pair_without_common_people(run, people):
+    table = people.assign(early=people["clock"].head(300), late=people["clock"].tail(300))
+    differences = run(table, scores=["clock", "early", "late"], bootstrap=20, jobs=1).tables["bootstrap_differences"]
+    assert set(differences["first"]) == {"clock"}
+
+
 def test_imputation_leaves_a_column_out_and_says_so(run, people):
     keys = {"methods": ["kdm"], "markers": MARKERS, "analyses": ["imputers"], "imputations": 2, "jobs": 1}
     results = run(people, scores=["clock"], **keys)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from bacalc_bench.agreement.statistics import Pair
+from bacalc_bench.agreement.statistics import FEWEST_PAIRS, Pair
 from bacalc_bench.data.dataset import Dataset
 from bacalc_bench.data.sample import Sample
 from bacalc_bench.data.visits import repeated_persons
@@ -230,6 +230,9 @@ def _drawn(method: Resampled, draw: Draw | None, with_scored: bool) -> Samples:
 def _differences(accelerations: dict[str, Floats]) -> dict[tuple[str, str, str], float]:
     differences = {}
     for first, second in combinations(accelerations, 2):
+        # Two ready-made columns may be of different subsamples.
+        if np.count_nonzero(np.isfinite(accelerations[first]) & np.isfinite(accelerations[second])) < FEWEST_PAIRS:
+            continue
         pair = Pair.of(accelerations[first], accelerations[second])
         differences[first, second, "bias"] = float(pair.difference.mean())
         differences[first, second, "MAE"] = float(np.abs(pair.difference).mean())
