@@ -34,6 +34,7 @@ BUILT_IN = {
     "survival": Listing("bacalc_bench.analyses.survival:Survival"),
     "head-to-head": Listing("bacalc_bench.analyses.head_to_head:HeadToHead"),
     "associations": Listing("bacalc_bench.analyses.associations:Associations", option="associations"),
+    "reliability": Listing("bacalc_bench.analyses.reliability:Reliability"),
     "bacalc-paper": Listing("bacalc_bench.replications.bacalc_paper:BACalcPaper"),
     "bioage-tables": Listing("bacalc_bench.replications.bioage_tables:BioAgeTables"),
     "imputers": Listing("bacalc_bench.analyses.imputers:Imputers"),

@@ -40,10 +40,12 @@ class ClockTerm:
         return 10**self.mean if self.transform == "log10" else math.exp(self.mean)
 
     def in_formula(self, marker: str, multiplier: float) -> Term:
-        """The term without its mean, which goes into the formula's constant."""
+        """The term as a formula has it. The formula's constant must allow for its mean."""
         coefficient = multiplier * self.coefficient / self.sd
+        centre = self.mean or 0.0
         if self.transform == "log10":
             coefficient /= math.log(10)
+            centre *= math.log(10)
         return Term(
             marker,
             coefficient,
@@ -51,6 +53,7 @@ class ClockTerm:
             shift=1.0 if self.transform == "log1p" else 0.0,
             low=self.floor,
             high=self.cap,
+            centre=centre,
         )
 
 

@@ -1,0 +1,99 @@
+"""Scoring all of a person's visits alike, by a model that knows the first no better than the others."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from bacalc_bench.analyses.reliability.visits import Visits
+from bacalc_bench.data.sample import Sample
+from bacalc_bench.methods.hd import HD
+from bacalc_bench.methods.method import Method
+from bacalc_bench.methods.published.method import PublishedClock
+from bacalc_bench.methods.published.optional import held_at_mean
+from bacalc_bench.scoring.scores import Score
+from bacalc_bench.support.arrays import Floats, Integers, Mask
+from bacalc_bench.support.progress import track
+
+# These fit a few numbers for each marker, and so cannot remember anyone's first visit.
+LINEAR_FAMILIES = ("pca-dubina", "kdm", "phenoage")
+# With fewer people than this for each marker, HD finds the first visits of its reference too near their own mean. In
+# simulations that lowered an ICC of 0.69 by 0.02 with 25 people a marker, and by 0.13 or more with 5.
+PEOPLE_PER_MARKER_FOR_HD = 25
+
+
+@dataclass(frozen=True, eq=False)
+class Scorer:
+    """The markers of every visit, the fitted models, and which of those scores each visit."""
+
+    sample: Sample
+    models: list[Method]
+    model_of_row: Integers
+
+    @classmethod
+    def of(cls, score: Score, visits: Visits) -> "Scorer":
+        """The study's own model; or, if that may remember first visits, one fitted without each fold of people."""
+        sample = score.model.read_and_impute(visits.people)
+        if visits.is_derived:
+            sample = replace(sample, age=visits.age)
+        if not _may_remember(score):
+            return cls(sample, [score.model], np.zeros(len(sample), int))
+        fold_of_first_visit = score.folds.deal(score.cohort)
+        fold_of_person = np.zeros(visits.person.max() + 1, int)
+        fold_of_person[visits.person[visits.is_first]] = fold_of_first_visit
+        folds = track(range(score.folds.count), f"Refitting {score.name} for its reliability", score.folds.count)
+        models = [_refitted(score, fold_of_first_visit != fold) for fold in folds]
+        return cls(sample, models, fold_of_person[visits.person])
+
+    @property
+    def is_out_of_fold(self) -> bool:
+        return len(self.models) > 1
+
+    def take(self, rows: Integers) -> "Scorer":
+        return Scorer(self.sample.take(rows), self.models, self.model_of_row[rows])
+
+    def scores(self, x: Floats | None = None) -> Floats:
+        """Each visit's score, from its own markers or from those of `x`."""
+        sample = self.sample if x is None else replace(self.sample, x=x)
+        scores = np.full(len(sample), np.nan)
+        for number, model in enumerate(self.models):
+            rows = self.model_of_row == number
+            if rows.any():
+                scores[rows] = model.score_prepared(sample.take(rows))["score"]
+        return scores
+
+    def lacks_a_marker(self) -> Mask:
+        """The visits at which a marker was not measured. What stands in for it says nothing of its noise."""
+        lacking = self.sample.absent
+        if self.sample.imputed is not None:
+            lacking = lacking | self.sample.imputed
+        model = self.models[0]
+        if isinstance(model, PublishedClock):
+            held = held_at_mean(model.clock, self.sample)
+            # A marker that nobody has at any visit is simply no part of the score.
+            lacking = lacking | (held & ~held.all(axis=0))
+        return lacking.any(axis=1)
+
+
+def _may_remember(score: Score) -> bool:
+    """Whether the model was trained on these first visits, and is flexible enough to score them differently."""
+    model = score.model
+    if not model.trained or score.cohort.training is not None or model.scores_by_batch:
+        return False
+    if isinstance(model, HD):
+        has_own_reference = score.training.reference is None
+        return has_own_reference and len(score.training) < PEOPLE_PER_MARKER_FOR_HD * len(model.panel())
+    return score.setup.entry.family not in LINEAR_FAMILIES
+
+
+def _refitted(score: Score, rows: Mask) -> Method:
+    """The method as some of its people would have fitted it."""
+    if not isinstance(score.setup.model, HD):
+        return score.refit(rows).model
+    # The whole reference has been found large enough, and every fold must keep the study's unit of distance.
+    lenient = replace(score.setup, model=replace(score.setup.model, small_reference="use"))
+    model = replace(score, setup=lenient).refit(rows).model
+    own_fits = score.model.fits_
+    model.fits_ = {
+        group: replace(fit, sd=own_fits[group].sd) for group, fit in model.fits_.items() if group in own_fits
+    }
+    return model
