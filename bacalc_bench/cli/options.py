@@ -17,7 +17,8 @@ Command = Callable[..., None]
 Keys = dict[str, object]
 Data = Annotated[list[str], typer.Argument(metavar="DATA...", help="Data files, stacked by row, or a built-in cohort.")]
 Methods = Annotated[
-    list[str] | None, typer.Option("--method", metavar="NAME", help="A method; see `methods`. Repeatable.")
+    list[str] | None,
+    typer.Option("--method", metavar="NAME", help="A method (see `methods`), or a clock's .toml file. Repeatable."),
 ]
 Force = Annotated[
     bool, typer.Option("--force", help="Also replace files that this job did not write. An input is never replaced.")
@@ -108,8 +109,6 @@ COLUMNS = Panel(
             parse=split_list,
         ),
         SharedOption("age", "COL", "Age in years. Default: age."),
-        SharedOption("id", "COL", "The person's ID, passed through unchanged."),
-        SharedOption("visit", "COL", "Rows are visits of the people in --id, and this is their date or time."),
         SharedOption("sex", "COL", "Sex, as 1/2, M/F or words."),
         SharedOption(
             "units",
@@ -174,8 +173,13 @@ FOLLOW_UP = Panel(
     ],
 )
 READING = Panel(
-    "Reading files",
+    "Reading and joining files",
     [
+        SharedOption("id", "COL", "The person's ID, passed through unchanged."),
+        SharedOption("visit", "COL", "Rows are visits of the people in --id, and this is their date or time."),
+        SharedOption(
+            "join", "FILE", "Add this file's columns by ID, and by --visit if it has one. Repeatable.", type=list[str]
+        ),
         SharedOption(
             "rename",
             "OLD=NEW",
