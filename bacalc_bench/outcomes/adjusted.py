@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from bacalc_bench.outcomes.cox import CoxFit, fit_cox
+from bacalc_bench.outcomes.cox import CoxFit, fit_to_risk_sets
 from bacalc_bench.outcomes.measure import Measure
 from bacalc_bench.outcomes.people import People, spread
 from bacalc_bench.support.arrays import Z95, Floats
@@ -89,4 +89,4 @@ def covariate_predictor(people: People) -> Floats:
 
 def adjusted_cox(columns: Mapping[str, Floats], people: People, start: Mapping[str, float] | None = None) -> CoxFit:
     """Fit Cox's model to `columns`, which come first, and to those covariates that vary among the people."""
-    return fit_cox({**columns, **people.varying_covariates()}, people.months, people.event, people.design, start)
+    return fit_to_risk_sets({**columns, **people.varying_covariates()}, people.risk_sets, people.design, start)

@@ -188,20 +188,20 @@ class _Objective:
         return float(log_likelihood), gradient, self.latest.information()
 
 
-def fit_cox(
-    columns: Mapping[str, Floats],
-    time: Floats,
-    event: Floats,
-    design: Design | None = None,
-    start: Mapping[str, float] | None = None,
+def fit_cox(columns: Mapping[str, Floats], time: Floats, event: Floats, design: Design | None = None) -> CoxFit:
+    """Fit Cox's model to people without missing values. With a design, the errors are design-based."""
+    return fit_to_risk_sets(columns, RiskSets(time, event, None if design is None else design.weights), design)
+
+
+def fit_to_risk_sets(
+    columns: Mapping[str, Floats], risk_sets: RiskSets, design: Design | None, start: Mapping[str, float] | None = None
 ) -> CoxFit:
-    """Fit Cox's model to people without missing values. With a design, the errors are design-based.
+    """The same, with risk sets that many models of the same people share.
 
     `start` has guesses at coefficients by name. Good ones save steps, and the result is the same.
     """
     if not columns:
         raise InputError("no covariate differs between these people.")
-    risk_sets = RiskSets(time, event, weights=None if design is None else design.weights)
     terms = _standardise(columns, risk_sets)
     objective = _Objective(risk_sets, terms.values)
     guesses = np.array([start.get(name, 0.0) if start else 0.0 for name in columns])
@@ -216,7 +216,7 @@ def fit_cox(
         coefficients=maximum.parameters / terms.sds,
         covariance=covariance / np.outer(terms.sds, terms.sds),
         log_likelihood=maximum.value,
-        people=len(time),
+        people=risk_sets.people,
         events=len(risk_sets.deaths),
         centre=terms.means,
         design=design,

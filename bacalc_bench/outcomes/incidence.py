@@ -136,5 +136,5 @@ def _fit_if_possible(score: Mapping[str, Floats], people: People) -> CoxFit | No
 
 def _crude_cumulative_hazard(people: People, at: Floats) -> Floats:
     """The weighted hazard of the people's event up to each time, the same for everyone."""
-    risk_sets = RiskSets(people.months, people.event, people.weights)
+    risk_sets = people.risk_sets
     return risk_sets.cumulative_until(risk_sets.death_weights / risk_sets.efron_sums(risk_sets.weights), at)

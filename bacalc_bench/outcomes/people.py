@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from bacalc_bench.data.cohort import Cohort
 from bacalc_bench.data.event_names import DEATH
 from bacalc_bench.data.follow_up import FollowUp
 from bacalc_bench.outcomes.design import Design
+from bacalc_bench.outcomes.risk_sets import RiskSets
 from bacalc_bench.outcomes.terms import MOST_CLASSES, indicators, terms
 from bacalc_bench.support.arrays import Floats, Integers, Mask, dependent_columns, straight_line
 from bacalc_bench.support.errors import InputError
@@ -69,6 +71,11 @@ class People:
     @property
     def weighted(self) -> bool:
         return self.design is not None
+
+    @cached_property
+    def risk_sets(self) -> RiskSets:
+        """Shared by every model of these people, who must all have follow-up."""
+        return RiskSets(self.months, self.event, self.weights)
 
     def take(self, rows: Mask | Integers) -> "People":
         if rows.dtype == bool and rows.all():

@@ -22,6 +22,8 @@ class RiskSets:
 
     Attributes
     ----------
+    people
+        The number of people in the input.
     rows
         The people's places in the input, in order of time. Those who leave before the first death are left out.
     weights
@@ -40,6 +42,7 @@ class RiskSets:
         check_follow_up(time, event)
         order = np.argsort(time, kind="stable")
         first_at_risk = np.searchsorted(time[order], time[event > 0].min())
+        self.people = len(time)
         self.rows = order[first_at_risk:]
         self.weights = np.ones(len(self.rows)) if weights is None else weights[self.rows]
         self.deaths = np.flatnonzero(event[self.rows] != 0)

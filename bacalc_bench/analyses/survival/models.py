@@ -7,7 +7,7 @@ import numpy as np
 
 from bacalc_bench.outcomes.adjusted import SCORE, Spread, adjusted_cox, covariate_predictor
 from bacalc_bench.outcomes.capping import Limits
-from bacalc_bench.outcomes.cox import CoxFit, fit_cox
+from bacalc_bench.outcomes.cox import CoxFit, fit_to_risk_sets
 from bacalc_bench.outcomes.discrimination import Estimate, auc, concordance
 from bacalc_bench.outcomes.measure import Measure
 from bacalc_bench.outcomes.people import People
@@ -62,7 +62,7 @@ class ScoreModel:
 
     def unadjusted_fit(self) -> CoxFit:
         """The Cox model of the score alone."""
-        return fit_cox({SCORE: self.values}, self.people.months, self.people.event, self.people.design)
+        return fit_to_risk_sets({SCORE: self.values}, self.people.risk_sets, self.people.design)
 
     @cached_property
     def fit(self) -> CoxFit:
