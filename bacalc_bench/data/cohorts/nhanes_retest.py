@@ -31,10 +31,8 @@ def _build(paths: list[Path]) -> pd.DataFrame:
     first = cdc_nhanes.cycle_table(everyone, calibrated=True).loc[repeated.people]
     second = cdc_nhanes.cycle_table(_on_second_day(everyone, repeated), calibrated=True)
     labs = [lab for lab in cdc_nhanes.labs() if second[lab].notna().any()]
-    examinations = [
-        first.assign(visit=1.0, day=0.0),
-        second.assign(visit=2.0, day=_days_between(paths[first_day_files])),
-    ]
+    days_between = _days_between(paths[first_day_files])
+    examinations = [first.assign(visit=1.0, day=0.0), second.assign(visit=2.0, day=days_between)]
     table = pd.concat(examinations).sort_index(kind="stable")
     return cdc_nhanes.with_ids(table[["visit", "day", *PERSONAL_COLUMNS, *labs]])
 

@@ -66,9 +66,7 @@ def join_files(data: Dataset, paths: Sequence[Path], options: ReadOptions, visit
         match = match_rows(data, other, visit)
         notes.append(match.note)
         _refuse_repeated_headers(other)
-        keys = [key.theirs.header for key in match.keys]
-        columns = {header: cells for header, cells in other.frame.items() if header not in keys}
-        table = replace(other, frame=pd.DataFrame(columns, copy=False))
+        table = _without_columns(other, [key.theirs.header for key in match.keys])
         additions = _with_addition(additions, Addition(file_name(other), table, match.positions))
     data = replace(data, notes=(*data.notes, *notes), provenance=replace(data.provenance, joined=tuple(paths)))
     for addition in additions:
@@ -80,6 +78,12 @@ def _refuse_repeated_headers(other: Dataset) -> None:
     repeated = other.frame.columns[other.frame.columns.duplicated()]
     if len(repeated):
         raise InputError(f"{file_name(other)} has two columns named '{repeated[0]}', so it cannot be joined.")
+
+
+def _without_columns(table: Dataset, headers: list[str]) -> Dataset:
+    """pandas' own `drop` would copy every other column."""
+    kept = {header: cells for header, cells in table.frame.items() if header not in headers}
+    return replace(table, frame=pd.DataFrame(kept, copy=False))
 
 
 def _with_addition(additions: list[Addition], new: Addition) -> list[Addition]:
@@ -115,7 +119,11 @@ def _with_columns(data: Dataset, addition: Addition, options: ReadOptions) -> Da
     label_codes = {new: table.label_codes[old] for old, new in new_headers.items() if old in table.label_codes}
     used_renamings = [f'--rename "{old}={new}"' for old, new in options.rename.items() if new in new_headers.values()]
     joined = JoinedFile(
-        addition.name, tuple(new_headers.values()), addition.matched, _places(addition), table.number_style
+        name=addition.name,
+        headers=tuple(new_headers.values()),
+        matched=addition.matched,
+        places=_places(addition),
+        number_style=table.number_style,
     )
     return replace(
         data,
@@ -149,6 +157,11 @@ def _name_columns(data: Dataset, addition: Addition, options: ReadOptions) -> Na
         # A slash between brackets would be read as a unit.
         qualified = f"{header} ({addition.name.replace('/', ' ')})"
         naming.headers[header] = options.rename.get(qualified, qualified)
+        if naming.headers[header] in data.headers:
+            raise InputError(
+                f"'{header}' of {addition.name} cannot be called '{naming.headers[header]}', because the data have "
+                f'such a column. Give it another name with --rename "{qualified}=NAME".'
+            )
         if qualified not in options.rename:
             naming.rivals[twin] = qualified
             naming.notes.append(

@@ -174,6 +174,11 @@ def test_a_column_that_was_set_beside_can_be_renamed(tmp_path):
     assert not people.rivals
 
 
+def test_no_renaming_gives_the_data_two_columns_of_one_name(tmp_path):
+    with pytest.raises(InputError, match="cannot be called 'age'"):
+        joined(tmp_path, PEOPLE, "id,age\n1,51\n", rename={"age (a.csv)": "age"})
+
+
 def test_batches_of_other_people_fill_one_column_in_one_unit(tmp_path):
     people = joined(tmp_path, PEOPLE, "id,albumin (g/L)\n3,43\n", "id,other\n1,7\n", "SEQN,ALB (g/dL)\n1,4.1\n")
     assert people.headers == ["id", "age", "albumin (g/L)", "other"]
