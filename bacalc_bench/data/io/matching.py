@@ -182,7 +182,7 @@ def _who_matched(name: str, keys: list[Key], ids: Ids, positions: Integers, is_u
     ours_left = ids.ours.filter(~is_matched)
     theirs_left = ids.theirs.filter(~is_used)
     if len(ours_left):
-        note += f" Its columns are empty for the other {len(ours_left):,} (such as {_examples(ours_left)})."
+        note += f" It has nothing for the other {len(ours_left):,} (such as {_examples(ours_left)})."
     if len(theirs_left):
         note += (
             f" {len(theirs_left):,} of its own {len(is_used):,} rows matched none and are not used (such as "

@@ -30,7 +30,7 @@ def test_rows_keep_their_order_and_the_note_counts_both_sides(tmp_path):
     same(people.frame["clock"], [11, np.nan, 33])
     (note,) = people.notes
     assert "2 of the data's 3 rows matched" in note
-    assert "empty for the other 1 (such as '2')" in note
+    assert "nothing for the other 1 (such as '2')" in note
     assert "1 of its own 3 rows matched none and are not used (such as '9')" in note
 
 
