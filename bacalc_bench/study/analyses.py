@@ -35,6 +35,7 @@ BUILT_IN = {
     "head-to-head": Listing("bacalc_bench.analyses.head_to_head:HeadToHead"),
     "associations": Listing("bacalc_bench.analyses.associations:Associations", option="associations"),
     "reliability": Listing("bacalc_bench.analyses.reliability:Reliability"),
+    "sensitivity": Listing("bacalc_bench.analyses.sensitivity:Sensitivity"),
     "bacalc-paper": Listing("bacalc_bench.replications.bacalc_paper:BACalcPaper"),
     "bioage-tables": Listing("bacalc_bench.replications.bioage_tables:BioAgeTables"),
     "imputers": Listing("bacalc_bench.analyses.imputers:Imputers"),

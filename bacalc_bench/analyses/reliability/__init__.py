@@ -14,10 +14,8 @@ from bacalc_bench.support.errors import InputError
 
 @dataclass(frozen=True)
 class Reliability(Analysis[computation.ReliabilityResult]):
-    """The options are the study's own keys. `time_unit` is that of `visit`, if it counts the time since entry."""
+    """`seed` is the study's. It picks the orders in which markers are exchanged."""
 
-    visit: str | None = None
-    time_unit: str | None = None
     seed: int = 0
 
     name = "reliability"
@@ -30,7 +28,7 @@ class Reliability(Analysis[computation.ReliabilityResult]):
             )
 
     def run(self, cohort: Cohort, scores: Scores, findings: Findings) -> computation.ReliabilityResult:
-        return computation.measure_reliability(cohort, scores, self.visit, self.time_unit, self.seed)
+        return computation.measure_reliability(cohort, scores, self.seed)
 
     def section(self, result: computation.ReliabilityResult) -> Section:
         return wording.section(result)

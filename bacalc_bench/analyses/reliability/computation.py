@@ -95,10 +95,8 @@ class ReliabilityResult:
         return pd.DataFrame(rows, columns=["method", "marker", "share"])
 
 
-def measure_reliability(
-    cohort: Cohort, scores: Scores, visit: str | None, time_unit: str | None, seed: int
-) -> ReliabilityResult:
-    visits = Visits.of(cohort, visit, time_unit)
+def measure_reliability(cohort: Cohort, scores: Scores, seed: int) -> ReliabilityResult:
+    visits = Visits.of(cohort)
     retests = []
     failures = {}
     for name, score in scores.items():

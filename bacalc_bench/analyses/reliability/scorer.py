@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 
 from bacalc_bench.analyses.reliability.visits import Visits
 from bacalc_bench.data.sample import Sample
@@ -10,6 +11,7 @@ from bacalc_bench.methods.hd import HD
 from bacalc_bench.methods.method import Method
 from bacalc_bench.methods.published.method import PublishedClock
 from bacalc_bench.methods.published.optional import held_at_mean
+from bacalc_bench.scoring.overlap import share_ids
 from bacalc_bench.scoring.scores import Score
 from bacalc_bench.support.arrays import Floats, Integers, Mask
 from bacalc_bench.support.progress import track
@@ -32,16 +34,15 @@ class Scorer:
     @classmethod
     def of(cls, score: Score, visits: Visits) -> "Scorer":
         """The study's own model; or, if that may remember first visits, one fitted without each fold of people."""
-        sample = score.model.read_and_impute(visits.people)
-        if visits.is_derived:
-            sample = replace(sample, age=visits.age)
-        if not _may_remember(score):
-            return cls(sample, [score.model], np.zeros(len(sample), int))
+        sample = replace(score.model.read_and_impute(visits.people), age=visits.age)
         fold_of_first_visit = score.folds.deal(score.cohort)
+        training_folds = _folds_in_training(score, fold_of_first_visit) if _may_remember(score) else None
+        if training_folds is None:
+            return cls(sample, [score.model], np.zeros(len(sample), int))
         fold_of_person = np.zeros(visits.person.max() + 1, int)
         fold_of_person[visits.person[visits.is_first]] = fold_of_first_visit
         folds = track(range(score.folds.count), f"Refitting {score.name} for its reliability", score.folds.count)
-        models = [_refitted(score, fold_of_first_visit != fold) for fold in folds]
+        models = [_refitted(score, training_folds != fold) for fold in folds]
         return cls(sample, models, fold_of_person[visits.person])
 
     @property
@@ -75,14 +76,29 @@ class Scorer:
 
 
 def _may_remember(score: Score) -> bool:
-    """Whether the model was trained on these first visits, and is flexible enough to score them differently."""
+    """Whether the model is flexible enough to score the visits that it was trained on differently from others."""
     model = score.model
-    if not model.trained or score.cohort.training is not None or model.scores_by_batch:
+    if not model.trained or model.scores_by_batch:
         return False
     if isinstance(model, HD):
         has_own_reference = score.training.reference is None
         return has_own_reference and len(score.training) < PEOPLE_PER_MARKER_FOR_HD * len(model.panel())
     return score.setup.entry.family not in LINEAR_FAMILIES
+
+
+def _folds_in_training(score: Score, fold_of_first_visit: Integers) -> Floats | None:
+    """The fold of each of the study's training rows, with NaN for a stranger's. None if all are strangers."""
+    cohort = score.cohort
+    training = cohort.training
+    if training is None:
+        return fold_of_first_visit.astype(float)
+    if cohort.person is None or training.id_header is None:
+        return None
+    ids = training.variable(training.id_header)
+    if not share_ids(cohort.person, cohort.age, ids, training.variable(score.model.age).numbers):
+        return None
+    fold_by_id = pd.Series(fold_of_first_visit, index=cohort.person.ids)
+    return pd.Series(ids.ids).map(fold_by_id[fold_by_id.index.notna()]).to_numpy(float)
 
 
 def _refitted(score: Score, rows: Mask) -> Method:

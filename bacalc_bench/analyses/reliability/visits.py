@@ -35,8 +35,8 @@ class Visits:
     """The first and the later rows of a cohort, in the order of the file. Arrays have one value for each.
 
     `in_order` lists the rows by person and then by visit. `years` is the time since the person's first visit, or None
-    if the column of visits does not tell it. `age` is the age at the visit, which `is_derived` from the age at entry
-    where the data give only that and the visits are far apart.
+    if the column of visits does not tell it. `age` is the age at the visit. It is the age at entry plus that time where
+    it is blank; and for everyone, `is_derived`, where the data repeat the age at entry and the visits are far apart.
     """
 
     people: Dataset
@@ -48,8 +48,9 @@ class Visits:
     is_derived: bool
 
     @classmethod
-    def of(cls, cohort: Cohort, visit: str | None, time_unit: str | None) -> "Visits":
+    def of(cls, cohort: Cohort) -> "Visits":
         assert cohort.person is not None and cohort.roles.age is not None
+        visit = cohort.roles.visit
         rows = cohort.included | cohort.later
         people = cohort.everyone.take(rows)
         person = number_persons(people.variable(cohort.person.header))
@@ -60,15 +61,17 @@ class Visits:
         is_first = cohort.included[rows]
 
         years = None
-        unit = _unit_of_visits(people.variable(visit), is_first, time_unit) if visit else None
+        unit = _unit_of_visits(people.variable(visit), is_first, cohort.roles.time_unit) if visit else None
         if unit:
             # Someone who came once needs no date.
             years = np.nan_to_num(moments - moments[first]) * YEARS_PER[unit]
         age = read_age(people.variable(cohort.roles.age))
-        is_age_at_entry = not (np.abs(age - age[first]) > 0).any()
-        if years is not None and is_age_at_entry and are_far_apart(years[~is_first]):
-            return cls(people, person, is_first, in_order, years, age[first] + years, is_derived=True)
-        return cls(people, person, is_first, in_order, years, age, is_derived=False)
+        is_derived = False
+        if years is not None:
+            is_age_at_entry = not (np.abs(age - age[first]) > 0).any()
+            is_derived = is_age_at_entry and are_far_apart(years[~is_first])
+            age = np.where(np.isnan(age) | is_derived, age[first] + years, age)
+        return cls(people, person, is_first, in_order, years, age, is_derived)
 
     def earliest(self, usable: Mask) -> Integers:
         """The row of each person's first usable visit."""

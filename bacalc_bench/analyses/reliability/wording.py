@@ -6,6 +6,7 @@ from typing import Literal
 
 import pandas as pd
 
+from bacalc_bench.analyses.amounts import amount
 from bacalc_bench.analyses.reliability import figures
 from bacalc_bench.analyses.reliability.computation import ReliabilityResult, Retest
 from bacalc_bench.analyses.reliability.visits import DAYS_PER_YEAR
@@ -35,7 +36,7 @@ COLUMNS = {
     "icc_score": Column("ICC of the score", 3),
     "within_sd": Column("Within-person SD"),
     "smallest_change": Column("Smallest detectable change"),
-    "mean_change": Column("Mean change"),
+    "mean_change": Column("Mean change", 3),
 }
 
 
@@ -46,6 +47,7 @@ def section(result: ReliabilityResult) -> Section:
     ]
     if not result.retests:
         return Section(TITLE, verdicts=failures)
+    counts = {"measured more than once": result.measured_again, "measured once": result.measured_once}
     return Section(
         TITLE,
         _blocks(result),
@@ -53,7 +55,7 @@ def section(result: ReliabilityResult) -> Section:
         notes=_notes(result),
         methods=_methods(result),
         references=REFERENCES,
-        counts={"measured more than once": result.measured_again, "measured once": result.measured_once},
+        counts={who: count for who, count in counts.items() if count},
         rank=RANK,
     )
 
@@ -111,13 +113,13 @@ def _verdict(retest: Retest) -> Verdict:
     sentences = [
         f"{retest.name} has an ICC of {in_sentence(retest.icc.columns('icc'), 'icc', 2)} beyond age, among "
         f"{retest.people:,} people: its {what} is {grade}.",
-        f"One person's change of less than {_amount(retest.smallest_change.estimate, retest.unit)} may be noise.",
+        f"One person's change of less than {amount(retest.smallest_change.estimate, retest.unit)} may be noise.",
     ]
     if abs(retest.icc_capped - retest.icc.estimate) >= MOVED_BY_EXTREMES:
         sentences.append(f"With a few extreme scores capped, the ICC is {number(retest.icc_capped, 2)}.")
     if retest.mean_change.low > 0 or retest.mean_change.high < 0:
         direction = "higher" if retest.mean_change.estimate > 0 else "lower"
-        shift = _amount(abs(retest.mean_change.estimate), retest.unit)
+        shift = amount(abs(retest.mean_change.estimate), retest.unit)
         sentences.append(f"At the later visit it is on average {direction} by {shift}.")
     sentences += _on_noisiest_markers(retest)
     return Verdict(QUESTION, " ".join(sentences), _tone(retest), RANK)
@@ -129,11 +131,6 @@ def _tone(retest: Retest) -> Literal["plain", "good", "bad"]:
     if retest.icc.high < GRADES["moderate"] and not retest.is_far_apart:
         return "bad"
     return "plain"
-
-
-def _amount(value: float, unit: str) -> str:
-    digits = f"{value:,.1f}" if value >= 1 else f"{value:.2g}"
-    return f"{digits} {unit}" if unit in ("years", "SD") else digits
 
 
 def _on_noisiest_markers(retest: Retest) -> list[str]:

@@ -56,7 +56,7 @@ def _agree(column: MarkerColumn, twin: MarkerColumn, unit: str) -> bool:
 def _named_for(name: str, named: Sequence[str]) -> str:
     """The one of the user's names that means the clock's marker, or else its own. A name that only might is refused."""
     marker = parse_header(name).marker
-    if marker is None:
+    if marker is None or not named:
         return name
     bases = list(dict.fromkeys(split_logarithm(given)[1] for given in named))
     found = [base for base in bases if parse_header(base).marker is marker]

@@ -12,13 +12,14 @@ from bacalc_bench.data.markers import LOGARITHMS, MarkerColumn
 from bacalc_bench.data.names import matching_headers
 from bacalc_bench.data.sample import Sample
 from bacalc_bench.data.screening import Screening
+from bacalc_bench.methods.by_group import Outputs
 from bacalc_bench.methods.equations import formula_equation
 from bacalc_bench.methods.formula import Formula, Term
 from bacalc_bench.methods.phenoage import RiskClock
 from bacalc_bench.methods.published.clock import Clock, ClockTerm
 from bacalc_bench.methods.published.clock_file import built_in_definition, parse_clock
 from bacalc_bench.methods.published.method import FormulaClock, PublishedClock
-from bacalc_bench.support.arrays import Floats, Mask
+from bacalc_bench.support.arrays import Mask
 from bacalc_bench.support.errors import InputError
 
 LEVINE = parse_clock(built_in_definition("phenoage-levine"), "phenoage-levine")
@@ -130,9 +131,9 @@ class LevinePhenoAge(FormulaClock, LevinesMarkers):
         transform = "none" if self.crp == "raw" else self.crp
         return ClockTerm(coefficient=coefficient, transform=transform).in_formula("crp", multiplier=1.0)
 
-    def _raw_scores(self, fit: RiskClock, sample: Sample) -> Floats:
+    def score_group(self, fit: RiskClock, sample: Sample) -> Outputs:
         if self.route == "linear":
-            return super()._raw_scores(fit, sample)
+            return super().score_group(fit, sample)
         x = np.array(sample.x, order="F")
         if self.crp_limit is not None:
             x[:, CRP] = np.maximum(x[:, CRP], self.crp_limit)
@@ -140,16 +141,17 @@ class LevinePhenoAge(FormulaClock, LevinesMarkers):
             with np.errstate(divide="ignore", invalid="ignore"):
                 x[:, CRP] = LOGARITHMS[self.crp].take(x[:, CRP])
         constants = self._constants()
-        return fit.ages_through_risk(x, sample.age, constants["whole"], constants["cap"])
+        score = fit.ages_through_risk(x, sample.age, constants["whole"], constants["cap"])
+        return self._where_logarithms_exist(score, self.formula(fit), sample)
 
     @property
     def screening(self) -> Screening:
         return replace(super().screening, is_on=self.screen and self.implausible == "no-score")
 
-    def _lacking_logarithms(self, fit: RiskClock, sample: Sample) -> dict[str, Mask]:
+    def _lacking_logarithms(self, formula: Formula, sample: Sample) -> dict[str, Mask]:
         if self.implausible == "score":
             return {}
-        return super()._lacking_logarithms(fit, sample)
+        return super()._lacking_logarithms(formula, sample)
 
     def equations(self, fit: RiskClock) -> list[str]:
         return [formula_equation("PhenoAge", self.formula(fit), self.panel())]

@@ -23,7 +23,7 @@ from bacalc_bench.methods.notes import Notes, note_on_markers
 from bacalc_bench.methods.published.clock import Clock
 from bacalc_bench.methods.published.clock_file import parse_clock
 from bacalc_bench.methods.published.columns import column_for_formula, empty_column, lacks_column
-from bacalc_bench.methods.published.optional import held_at_mean, sentences_on_held_markers, with_means_filled_in
+from bacalc_bench.methods.published.optional import fill_in_means, held_at_mean, sentences_on_held_markers
 from bacalc_bench.methods.published.ranges import far_outside, refuse_doubtful_units, refuse_unknown_units
 from bacalc_bench.methods.steps import Kind
 from bacalc_bench.support.arrays import Floats, Mask
@@ -81,20 +81,19 @@ class PublishedClock(Method):
         cohort = build_cohort(people, Roles(age=self.age, by=self.by))
         sample = sample_of(replace(cohort, markers=markers), self.screening, self._clock_units)
         refuse_doubtful_units(self.clock, sample, self.screening)
-        sample = with_means_filled_in(self.clock, replace(sample, units=self._clock_units))
+        fill_in_means(self.clock, sample)
         held = sentences_on_held_markers(self.name, self.clock, sample)
-        return replace(sample, derivations=(*sample.derivations, *held))
+        return replace(sample, units=self._clock_units, derivations=(*sample.derivations, *held))
 
     def _find(self, people: Dataset, name: str) -> MarkerColumn:
         term = self.clock.markers[name]
         named = self.markers or ()
-        is_absent = lacks_column(people, name, named)
-        if is_absent and term.optional:
+        if term.optional and lacks_column(people, name, named):
             return empty_column(people, name, term.unit)
         try:
             return column_for_formula(people, name, term.unit, named, self.units)
         except InputError as error:
-            if not is_absent:
+            if not lacks_column(people, name, named):
                 raise
             raise InputError(f"{self.name} needs {name}. {error}") from None
 
@@ -131,37 +130,40 @@ class FormulaClock(PublishedClock):
         return self._with_crp_limit(self.clock.formula)
 
     def _with_crp_limit(self, formula: Formula) -> Formula:
+        if self.crp_limit is None:
+            return formula
         terms = []
         for term in formula.terms:
             marker = parse_header(term.marker).marker
-            if self.crp_limit is not None and marker and marker.name == "crp":
+            if marker and marker.name == "crp":
                 limit = marker.convert_one(self.crp_limit, "mg/dL", str(self._clock_units[term.marker]))
                 term = replace(term, low=max(term.low, limit))
             terms.append(term)
         return replace(formula, terms=tuple(terms))
 
     def score_group(self, fit: Any, sample: Sample) -> Outputs:
-        score = self._raw_scores(fit, sample)
-        for rows in self._lacking_logarithms(fit, sample).values():
+        formula = self.formula(fit)
+        score = formula.scores(columns_by_name(sample))
+        return self._where_logarithms_exist(score, formula, sample)
+
+    def _where_logarithms_exist(self, score: Floats, formula: Formula, sample: Sample) -> Outputs:
+        for rows in self._lacking_logarithms(formula, sample).values():
             score[rows] = np.nan
         return {"score": score}
 
-    def _raw_scores(self, fit: Any, sample: Sample) -> Floats:
-        return self.formula(fit).scores(columns_by_name(sample))
-
-    def _lacking_logarithms(self, fit: Any, sample: Sample) -> dict[str, Mask]:
+    def _lacking_logarithms(self, formula: Formula, sample: Sample) -> dict[str, Mask]:
         """For each logged term, the note for those whose value has no logarithm, and their rows."""
         columns = columns_by_name(sample)
         rows = {}
-        for term in self.formula(fit).terms:
+        for term in formula.terms:
             if term.transform == "log" and term.low + term.shift <= 0:
                 rows[_note_on_logarithm(term.marker)] = columns[term.marker] <= -term.shift
         return rows
 
     def _status_notes(self, score: Floats, sample: Sample) -> dict[str, Mask]:
         # Every group has this same fit.
-        fit = self.fit_group(sample)
-        return self._lacking_logarithms(fit, sample) | super()._status_notes(score, sample)
+        formula = self.formula(self.fit_group(sample))
+        return self._lacking_logarithms(formula, sample) | super()._status_notes(score, sample)
 
     def equations(self, fit: Any) -> list[str]:
         return [formula_equation("score", self.formula(fit), self.panel())]

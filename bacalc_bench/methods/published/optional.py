@@ -1,7 +1,5 @@
 """A clock's optional markers, which are held at the clock's own mean for whoever lacks them."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from bacalc_bench.data.sample import Sample
@@ -20,12 +18,11 @@ def _stand_ins(clock: Clock, sample: Sample) -> dict[int, float]:
     return stand_ins
 
 
-def with_means_filled_in(clock: Clock, sample: Sample) -> Sample:
-    """Fill the gaps of the optional markers. The sample must be newly read, since its matrix is changed in place."""
+def fill_in_means(clock: Clock, sample: Sample) -> None:
+    """Fill the gaps of the optional markers in place, in a sample that has just been read."""
     for position, value in _stand_ins(clock, sample).items():
         column = sample.x[:, position]
         column[np.isnan(column)] = value
-    return replace(sample)
 
 
 def held_at_mean(clock: Clock, sample: Sample) -> Mask:
