@@ -53,7 +53,9 @@ class Retest:
     @property
     def smallest_change(self) -> Interval:
         """The change between two visits that noise alone exceeds in 5% of people."""
-        return Interval(*(LIMIT_SDS * np.sqrt(2) * sd for sd in self.within_sd))
+        factor = LIMIT_SDS * 2**0.5
+        sd = self.within_sd
+        return Interval(factor * sd.estimate, factor * sd.low, factor * sd.high)
 
     def row(self) -> dict[str, object]:
         return {

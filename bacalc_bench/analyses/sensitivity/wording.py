@@ -123,14 +123,15 @@ def _markers_that_decide(whole: pd.Series, variants: pd.DataFrame) -> list[str]:
     return [row["left_out"] for _, row in variants.iterrows() if _direction(row) != _direction(whole)]
 
 
+def _ratio_without(row: pd.Series) -> str:
+    return f"{row['hr_per_residual_sd']:.2f} without {row['left_out']}"
+
+
 def _on_outcome(whole: pd.Series, variants: pd.DataFrame, lost: list[str], event: str) -> list[str]:
     ranked = variants.sort_values("hr_per_residual_sd")
-    lowest, highest = (
-        f"{row['hr_per_residual_sd']:.2f} without {row['left_out']}" for row in (ranked.iloc[0], ranked.iloc[-1])
-    )
     sentences = [
         f"Its hazard ratio for {event} is {in_sentence(whole, 'hr_per_residual_sd', 2)} per SD of the residual, and "
-        f"runs from {lowest} to {highest}."
+        f"runs from {_ratio_without(ranked.iloc[0])} to {_ratio_without(ranked.iloc[-1])}."
     ]
     if lost:
         sentences.append(f"The association is no longer clear without {' or without '.join(lost)}.")

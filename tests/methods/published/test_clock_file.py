@@ -58,6 +58,11 @@ def test_a_registered_file_has_the_registered_name(file, demo):
     assert "mine" in set(results.tables["hazard_ratios"]["method"])
 
 
+def test_a_study_file_finds_the_clock_beside_it(file, demo):
+    study = saved(file.parent, 'data = ["demo"]\nmethods = ["my_clock.toml"]\nanalyses = []', "study.toml")
+    same(run_study(study).scores["my_clock"], by_hand(demo))
+
+
 def test_a_saved_model_needs_no_file(cli, file, demo):
     cli("score", "demo", "--method", "my_clock.toml", "--impute", "median", "--save-model", "model.json")
     expected = get_method(file, impute="median").fit(demo).predict(demo)
