@@ -7,6 +7,7 @@ from bacalc_bench.data.cohort import build_cohort
 from bacalc_bench.data.dataset import Dataset
 from bacalc_bench.data.roles import Roles
 from bacalc_bench.outcomes.design import Design
+from bacalc_bench.outcomes.people import People
 
 # The design of a simulated survey `d`, in R.
 R_DESIGN = "survey::svydesign(ids = ~psu, strata = ~stratum, weights = ~w, nest = TRUE, data = d)"
@@ -32,6 +33,23 @@ def simulate_survey():
     in_missed_psu = (survey.stratum < 3) & (survey.psu == 1)
     survey["domain"] = (survey.age > 35) & ~in_missed_psu
     return survey
+
+
+def with_causes(survey):
+    """`cause` is 0 for the censored, 1 for the event of interest, and 2 for one that competes with it."""
+    is_other = np.random.default_rng(1).uniform(size=len(survey)) < survey.age / 150
+    return survey.assign(cause=survey.event * (1 + is_other))
+
+
+def people_of(survey, design=None):
+    """A survey's people, adjusted for age. If it has causes, the second competes with the first."""
+    age = survey.age.to_numpy()
+    time = survey.time.to_numpy()
+    if "cause" not in survey:
+        return People(age, {"age": age}, time, survey.event.to_numpy(), design)
+    first = (survey.cause == 1).to_numpy(float)
+    second = (survey.cause == 2).to_numpy(float)
+    return People(age, {"age": age}, time, first, design, event_name="first", competing={"second": second})
 
 
 def read_design(frame, weights="w", strata="stratum", psu="psu"):

@@ -36,6 +36,7 @@ OF_STUDIES = [
     "deciles",
     "risk_calibration",
     "leaderboard",
+    "head_to_head",
 ]
 OF_OTHERS = ["Plate", "imputers", "correlation_matrix", "two_columns", "simulation_errors", "timings"]
 OF_PPA = [name for name in figures.__all__ if name not in OF_STUDIES + OF_OTHERS]
@@ -53,8 +54,19 @@ def results(request):
                 name = f"{LONG_NAME} {number}"
                 register_method(name, lambda data, train, n=number: data["age"] + (n + 1) * (data["bun"] - 15))
                 methods.append(name)
-        analyses = ["agreement", "survival", "leaderboard"]
+        analyses = ["agreement", "survival", "leaderboard", "head-to-head"]
         return run_study(Study(data=["demo"], methods=methods, analyses=analyses, folds=2))
+
+
+@pytest.fixture(scope="module")
+def competing_results(tmp_path_factory):
+    people = load_cohort("demo")
+    people[LONG_NAME] = people["death"] * (people.index % 2)
+    path = tmp_path_factory.mktemp("competing") / "people.csv"
+    people.to_csv(path, index=False)
+    follow_up = {"time": "time", "time_unit": "months", "event": LONG_NAME, "competing": ["death"]}
+    analyses = ["survival", "head-to-head"]
+    return run_study(Study(data=[path], methods=["pca-dubina", "kdm"], analyses=analyses, **follow_up))
 
 
 def check(plate, width):
@@ -79,6 +91,14 @@ def check(plate, width):
 @pytest.mark.parametrize("name", OF_STUDIES)
 def test_a_studys_figures(results, name, width):
     check(getattr(figures, name)(results, width), width)
+
+
+@pytest.mark.parametrize("width", WIDTHS)
+@pytest.mark.parametrize("name", ["forest", "survival_curves", "risk_calibration", "head_to_head"])
+def test_figures_where_events_compete(competing_results, name, width):
+    plate = getattr(figures, name)(competing_results, width)
+    check(plate, width)
+    assert LONG_NAME in plate.caption
 
 
 def test_every_figure_of_a_report_has_its_public_function(results, ppa_results):

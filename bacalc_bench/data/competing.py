@@ -37,8 +37,7 @@ def read_follow_up(people: Dataset, roles: Roles) -> FollowUp | None:
     deaths = _deaths_of_built_in_cohort(people, time, column)
     if deaths is not None and _is_one_cause_of(deaths, follow_up):
         follow_up = replace(follow_up, name=_cause_name(column, follow_up), note="")
-        if not any(competitor.name == OTHER_DEATH for competitor in competitors):
-            competitors.append(_from_column(deaths, column, follow_up))
+        competitors.append(_from_column(deaths, column, follow_up))
     return _with_competitors(follow_up, competitors)
 
 
@@ -138,11 +137,13 @@ def _with_competitors(follow_up: FollowUp, competitors: Sequence[Event]) -> Foll
     competing = {}
     # Other deaths are whatever the named causes leave.
     for competitor in sorted(competitors, key=lambda competitor: competitor.name == OTHER_DEATH):
+        ends_here = (competitor.happened == 1) & ~has_ended
+        if competitor.name == OTHER_DEATH and not ends_here.any():
+            continue
         if competitor.name == follow_up.name or competitor.name in competing:
             raise InputError(
                 f"Two events would both be called '{competitor.name}'. Name one, as in --competing VALUE=NAME."
             )
-        ends_here = (competitor.happened == 1) & ~has_ended
         competing[competitor.name] = ends_here.astype(float)
         has_ended |= ends_here
         is_unknown |= np.isnan(competitor.happened)

@@ -27,11 +27,12 @@ class _Curve(NamedTuple):
 
 
 class Survival(NamedTuple):
-    """Survival at one time, and its 95% log-log interval."""
+    """Survival at one time, its 95% log-log interval, and the number of people still followed."""
 
     estimate: float
     low: float
     high: float
+    at_risk: int
 
 
 class _Tally(NamedTuple):
@@ -88,13 +89,14 @@ def survival_at(time: Floats, event: Floats, horizon: float, design: Design | No
     Without a design this takes the design-based route with equal weights, whose variance is exactly Greenwood's.
     That takes 0.1 ms for 1,000 people where lifelines takes 3 ms, which would slow a whole NHANES study by a quarter.
     """
+    at_risk = int(np.count_nonzero(time >= horizon))
     if not event.any():
         band = _band_without_deaths(design)
-        return Survival(estimate=1.0, low=band, high=band)
+        return Survival(estimate=1.0, low=band, high=band, at_risk=at_risk)
     if design is None:
         design = Design(np.ones(len(time)))
     curve = _design_based_curve(time, event, np.array([horizon]), design)
-    return Survival(estimate=curve.survival[0], low=curve.low[0], high=curve.high[0])
+    return Survival(estimate=curve.survival[0], low=curve.low[0], high=curve.high[0], at_risk=at_risk)
 
 
 def _band_without_deaths(design: Design | None) -> float:

@@ -115,10 +115,13 @@ def _connect(scheduler: str) -> "Client":
     return client
 
 
-def run_tasks(task: str, function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+def run_tasks(
+    task: str, function: Callable[[Item], Result], items: Sequence[Item], most_threads: int | None = None
+) -> list[Result]:
     """Apply `function` to each item, and give the results in order. `task` names the work in reports of progress.
 
-    Items carry their own seeds, so the number of workers never changes a result.
+    Items carry their own seeds, so the number of workers never changes a result. `most_threads` limits how many
+    run at once on this machine, for tasks that each take much memory.
     """
     from joblib import Parallel, delayed, effective_n_jobs, parallel_config
     from threadpoolctl import threadpool_limits
@@ -127,6 +130,8 @@ def run_tasks(task: str, function: Callable[[Item], Result], items: Sequence[Ite
         return [function(items[0])]
     backend = _workers.get().backend
     jobs = _workers.get().jobs
+    if most_threads is not None and backend == "threading":
+        jobs = min(effective_n_jobs(jobs), most_threads)
     run_one = _on_one_blas_thread if backend == "dask" else _without_nesting
     results: list[Result] = []
     with parallel_config(backend=backend, n_jobs=jobs), threadpool_limits(1, "blas"), Parallel() as parallel:

@@ -50,6 +50,22 @@ def test_concordance_against_every_pair(people):
     same(concordance(risk, time, event, weights).value, expected)
 
 
+def test_auc_recovers_the_uncensored_value_where_events_compete():
+    random = np.random.default_rng(0)
+    n = 40_000
+    risk = random.normal(size=n)
+    lifetime = random.exponential(np.exp(-1.5 * risk))
+    is_own = random.uniform(size=n) < 0.4
+    watched = random.exponential(1, n)
+    cases = risk[is_own & (lifetime <= 1)]
+    controls = risk[lifetime > 1]
+    truth = stats.mannwhitneyu(cases, controls).statistic / len(cases) / len(controls)
+    seen = lifetime < watched
+    time = np.minimum(lifetime, watched)
+    found = auc(risk, time, (seen & is_own).astype(float), horizon=1, competing=(seen & ~is_own).astype(float))
+    assert abs(found.value - truth) < 2 * standard_error(found.influence, None) < 0.01
+
+
 def test_auc_recovers_the_uncensored_value():
     random = np.random.default_rng(0)
     n = 40_000

@@ -53,7 +53,7 @@ def test_the_hazard_ratios_are_those_of_rs_survival(nhanes):
 def test_the_concordance_is_that_of_rs_survival(nhanes):
     in_r = {"kdm": [0.831606, 0.826011], "pca-dubina": [0.835651, 0.826011]}
     ours = nhanes.tables["concordance"].set_index("method").loc[list(in_r)]
-    same(ours[["c_index", "c_covariates"]], list(in_r.values()), 1e-6)
+    same(ours[["c_index_plain", "c_covariates"]], list(in_r.values()), 1e-6)
 
 
 def test_the_figures_of_methods_that_did_not_run_are_not_computed():

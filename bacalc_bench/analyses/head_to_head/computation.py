@@ -28,6 +28,8 @@ from bacalc_bench.support.parallel import run_tasks
 
 # Two scores that correlate this closely, beyond the covariates, differ by little more than rounding.
 SAME_SCORE = 0.9999
+# The models that are fitted at one time hold no more people than this, so that memory does not grow with the cores.
+PEOPLE_AT_ONCE = 2_000_000
 
 
 class Comparison(NamedTuple):
@@ -92,8 +94,9 @@ def head_to_head(measures: Mapping[str, Measure], everyone: People) -> Compariso
     people = everyone.take(chosen)
     people = replace(people, covariates=people.varying_covariates())
 
+    threads = max(2, PEOPLE_AT_ONCE // len(chosen))
     named = [(name, replace(measures[name], values=measures[name].values[chosen])) for name in entrants.names]
-    fitted = run_tasks("Head to head, each score", partial(fit_alone, people), named)
+    fitted = run_tasks("Head to head, each score", partial(fit_alone, people), named, threads)
     failures = [message for message in fitted if isinstance(message, str)]
     contenders = [contender for contender in fitted if isinstance(contender, Contender)]
     if len(contenders) < 2:
@@ -102,7 +105,7 @@ def head_to_head(measures: Mapping[str, Measure], everyone: People) -> Compariso
 
     pairs = _pairs(contenders, people)
     distinct = [(pair.first, pair.second) for pair in pairs if not pair.is_one_score]
-    fits = run_tasks("Head to head, each pair", partial(fit_together, people), distinct)
+    fits = run_tasks("Head to head, each pair", partial(fit_together, people), distinct, threads)
     return Comparison(
         scores=_score_table(contenders, people),
         pairs=_pair_table(pairs, people),
@@ -122,7 +125,7 @@ class _Pair(NamedTuple):
 
 
 def _pairs(contenders: list[Contender], people: People) -> list[_Pair]:
-    capped = np.array([contender.capped.values for contender in contenders])
+    capped = [contender.capped.values for contender in contenders]
     beyond_age = correlations_beyond(capped, [people.age], people.weights)
     beyond_covariates = correlations_beyond(capped, list(people.covariates.values()), people.weights)
     is_one_score = np.abs(beyond_covariates) > SAME_SCORE

@@ -14,8 +14,6 @@ from bacalc_bench.support.words import listed
 
 # With fewer events, the normal intervals and tests of a comparison cannot be trusted.
 FEWEST_EVENTS = 20
-# A score of whose variance the covariates leave less than this share is only a function of them.
-NOTHING_LEFT = 1e-10
 
 
 class Entrants(NamedTuple):
@@ -77,19 +75,24 @@ def _note_on_people(scored: Mapping[str, Mask], names: list[str], rows: Mask) ->
     ]
 
 
-def correlations_beyond(scores: Floats, covariates: list[Floats], weights: Floats | None) -> Floats:
-    """The weighted correlations of what a regression on the covariates leaves of each row of `scores`.
+def correlations_beyond(scores: list[Floats], covariates: list[Floats], weights: Floats | None) -> Floats:
+    """The weighted correlations of what a regression on the covariates leaves of each score.
 
-    They are NaN for a score of which it leaves nothing. This is one matrix product, where pingouin would take a pass
-    over the people for each pair, and has no weights.
+    This is one matrix product, where pingouin would take a pass over the people for each pair, and has no weights.
     """
     count = len(scores)
-    covariance = np.cov(np.vstack([scores, *covariates]), aweights=weights)
-    sds = np.sqrt(np.diag(covariance))
+    # The columns are centred and weighted in place, since np.cov would copy them twice.
+    columns = np.array([*scores, *covariates])
+    for column in columns:
+        column -= np.average(column, weights=weights)
+    if weights is not None:
+        columns *= np.sqrt(weights)
+    products = columns @ columns.T
+    sds = np.sqrt(np.diag(products))
     sds[sds == 0] = 1
-    correlation = covariance / np.outer(sds, sds)
+    correlation = products / np.outer(sds, sds)
     with_covariates = correlation[:count, count:]
     explained = with_covariates @ np.linalg.pinv(correlation[count:, count:]) @ with_covariates.T
     left = correlation[:count, :count] - explained
-    left_sds = np.sqrt(np.where(np.diag(left) > NOTHING_LEFT, np.diag(left), np.nan))
+    left_sds = np.sqrt(np.diag(left))
     return np.clip(left / np.outer(left_sds, left_sds), -1, 1)

@@ -45,9 +45,10 @@ def head_to_head(result: HeadToHeadResult, width: str) -> Plate:
     page.label(hazard, "Hazard ratio per residual SD")
     marks.rows_axis(page, labels)
     caption = (
-        f"Cox models of {result.event} on the capped scores and {result.adjustment}, among the same people "
-        f"({marks.people_counted(result.scores['n'])}), with 95% intervals that are not corrected for the number of "
-        f"pairs. The other score is the leader, {names[0]}; for the leader it is the next best that differs from it."
+        f"Cox models of {result.event} on the capped scores, adjusted for {result.adjustment}, among the same "
+        f"people ({marks.people_counted(result.scores['n'])}), with 95% intervals that are not corrected for the "
+        f"number of pairs. The other score is the leader, {names[0]}; for the leader it is the best that differs "
+        "from it."
     )
     sentences = [caption, *in_sample_sentences(result.in_sample), weighting(result.scores)]
     return page.plate.described(" ".join(sentences), source)

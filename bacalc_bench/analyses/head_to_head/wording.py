@@ -45,6 +45,8 @@ def section(result: HeadToHeadResult) -> Section:
 
 def _blocks(result: HeadToHeadResult) -> list[Block]:
     columns = COLUMNS | event_columns(result.event)
+    of_pairs = columns | {"in_sample": Column("Either in sample")}
+    by_t = " It rests on t, with the design's degrees of freedom." if result.roles.psu or result.roles.strata else ""
     unshown = [*UNSHOWN, *unless_marked(result.in_sample)]
     if not result.pairs["same_score"].any():
         unshown.append("same_score")
@@ -56,7 +58,7 @@ def _blocks(result: HeadToHeadResult) -> list[Block]:
             "head_to_head_scores",
             result.scores,
             "Each score on the same people",
-            f"Cox models of the capped score and {result.adjustment}, among {whom}. {PER_SD}",
+            f"Cox models of the capped score, adjusted for {result.adjustment}, among {whom}. {PER_SD}",
             columns=columns,
             hide=unshown,
         ),
@@ -65,17 +67,18 @@ def _blocks(result: HeadToHeadResult) -> list[Block]:
             result.pairs,
             "Paired differences in Harrell's C",
             "The first score's C less the second's, and the correlation of the capped scores' residuals from age. Only "
-            "the last p is corrected for the number of pairs. Two scores that are all but the same are not tested.",
-            columns=columns,
+            f"the last p is corrected for the number of pairs.{by_t} Two scores that are all but the same are not "
+            "tested.",
+            columns=of_pairs,
             hide=unshown,
         ),
         Table(
             "head_to_head_given",
             result.given,
             "Each score's hazard ratio given the other",
-            f"From one Cox model of both scores and {result.adjustment}. {PER_SD} The corrected p is that of the "
-            "capped score.",
-            columns=columns,
+            f"From one Cox model of both scores, adjusted for {result.adjustment}. {PER_SD} The corrected p is that of "
+            f"the capped score.{by_t}",
+            columns=of_pairs,
             hide=[*unshown, "hr_per_year", "p"],
         ),
     ]

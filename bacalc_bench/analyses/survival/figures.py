@@ -16,7 +16,7 @@ MODEL_OFFSETS = {CAPPED: -marks.PAIR_OFFSET, "unadjusted": marks.PAIR_OFFSET}
 @figure
 def forest(result: SurvivalResult, width: str) -> Plate:
     """Hazard ratios per SD, and the gain in Harrell's C."""
-    ratios = result.hazard_ratios[result.hazard_ratios["model"].isin(list(MODEL_OFFSETS))]
+    ratios = result.hazard_ratios
     gains = result.concordance
     names = list(ratios["method"].unique())
     labels, room = row_labels(names, width)
@@ -28,7 +28,7 @@ def forest(result: SurvivalResult, width: str) -> Plate:
         left=0.35,
         first_left=room,
         right=0.2,
-        key=marks.filled_and_hollow_key("adjusted, capped", "unadjusted"),
+        key=marks.filled_and_hollow_key("capped, adjusted", "plain, unadjusted"),
     )
     hazard, discrimination = page.axes
     for row, name in enumerate(names):

@@ -1,7 +1,7 @@
 """The leaderboard."""
 
 import numpy as np
-from helpers import same
+from helpers import FOLLOW_UP, same
 
 from bacalc_bench import Study, load_study, run_study, write_results
 from bacalc_bench.analyses.leaderboard import computation
@@ -44,3 +44,23 @@ def test_a_weighted_study_on_the_cdcs_files(real, tmp_path):
     assert (results.tables["leaderboard"]["gain_low"] > 0).all() and len(results.scores) == 101_316
     assert (results.tables["associations"].query("variable == 'diabetes'")["coefficient_low"] > 0).all()
     assert "Survey-weighted" in write_results(results, tmp_path).read_text()
+
+
+def test_the_limits_come_from_the_training_part(demo, tmp_path):
+    """A twentieth of the late people are far out. Limits of their own, at the 99th percentile, would let them be."""
+    number = demo["id"].astype(int)
+    is_far_out = (number >= 1000) & (number % 20 == 0)
+    demo.assign(own=demo["true_age"] + 200 * is_far_out).to_csv(tmp_path / "people.csv", index=False)
+    study = Study(
+        data=[tmp_path / "people.csv"], scores=["own"], analyses=["leaderboard"], period=("id", 1000), **FOLLOW_UP
+    )
+    late = run_study(study).tables["leaderboard"].iloc[-1]
+    assert late["capped"] == is_far_out.sum()
+
+
+def test_a_score_without_a_model_is_left_out_and_the_rest_are_ranked(demo, tmp_path):
+    demo.assign(echo=demo["age"] + 3).to_csv(tmp_path / "people.csv", index=False)
+    study = Study(data=[tmp_path / "people.csv"], scores=["echo", "true_age"], analyses=["leaderboard"], **FOLLOW_UP)
+    results = run_study(study)
+    assert results.tables["leaderboard"]["method"].tolist() == ["true_age"]
+    assert any("echo is not ranked" in note for note in results.notes)

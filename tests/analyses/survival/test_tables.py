@@ -1,8 +1,10 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
-from survey_data import simulate_survey
+from helpers import same
+from survey_data import R_DESIGN, people_of, read_design, simulate_survey, with_causes
 
 from bacalc_bench.analyses.survival.tables import survival_tables
 from bacalc_bench.outcomes.measure import Measure
@@ -54,3 +56,76 @@ def test_without_deaths_there_is_one_message_and_no_table(people, true_risk_fact
     assert tables == {}
     assert len(messages) == 1
     assert "nobody" in messages[0]
+
+
+def test_a_few_wild_scores_decide_nothing_but_the_plain_rows(people, true_risk_factor):
+    wild = true_risk_factor.values.copy()
+    wild[np.argsort(people.months)[-3:]] = 60
+    tables, _ = survival_tables({"clean": true_risk_factor, "wild": Measure(wild)}, people, horizon=6)
+
+    def gap(table, column):
+        by_method = table.groupby("method")[column]
+        return np.abs(by_method.get_group("wild").to_numpy() - by_method.get_group("clean").to_numpy()).max()
+
+    ratios = tables["hazard_ratios"]
+    assert gap(ratios[ratios["model"] == "adjusted"], "hr_per_year") > 0.4
+    assert gap(ratios[ratios["model"] == "capped"], "hr_per_year") < 0.15
+    assert gap(tables["subgroup_hazard_ratios"], "capped_hr_per_year") < 0.15
+    assert gap(tables["concordance"], "c_index") < 0.01 < gap(tables["concordance"], "c_index_plain")
+    assert gap(tables["auc"], "auc") < 0.01
+    assert gap(tables["risk_calibration"], "predicted") < 0.05
+    assert ratios["capped"].tolist() == [0, 0, 0, 0, 0, 3]
+
+
+def test_infinite_scores_are_in_the_capped_row_alone(people, true_risk_factor):
+    values = np.concatenate([[np.inf, np.inf], true_risk_factor.values[2:]])
+    tables, messages = survival_tables({"x": Measure(values)}, people)
+    assert tables["hazard_ratios"]["n"].tolist() == [1498, 1498, 1500]
+    assert messages == []
+
+
+def test_a_score_that_is_not_in_years_has_no_ratio_per_year(people, true_risk_factor):
+    tables, _ = survival_tables({"rate": replace(true_risk_factor, in_years=False)}, people)
+    for name in ("hazard_ratios", "subgroup_hazard_ratios"):
+        assert tables[name].filter(like="per_year").isna().all(axis=None)
+        assert tables[name].filter(like="per_sd").notna().all(axis=None)
+
+
+def test_a_slope_on_age_does_not_change_the_ratio_per_residual_sd(people, true_risk_factor):
+    measures = {"x": true_risk_factor, "sloped": Measure(true_risk_factor.values - 0.6 * people.age)}
+    tables, _ = survival_tables(measures, people, tables=["hazard_ratios"])
+    straight, sloped = tables["hazard_ratios"].query("model == 'capped'")["hr_per_residual_sd"]
+    same(sloped, straight)
+
+
+@pytest.mark.parametrize("in_survey", [False, True])
+def test_cause_specific_hazard_ratios_against_r(r, true_risk_factor, in_survey):
+    survey = with_causes(simulate_survey())
+    model = "survival::Surv(time, cause == k) ~ x + age"
+    fit = f"survey::svycoxph({model}, {R_DESIGN})" if in_survey else f"survival::coxph({model}, d)"
+    expected = r(
+        f"function(d) t(sapply(1:2, function(k) {{ d$k <- k; fit <- {fit}; c(coef(fit)[1], sqrt(vcov(fit)[1, 1])) }}))",
+        survey,
+    )
+    people = people_of(survey, read_design(survey) if in_survey else None)
+    tables, _ = survival_tables({"x": true_risk_factor}, people, tables=["cause_specific_hazard_ratios"])
+    plain = tables["cause_specific_hazard_ratios"].query("model == 'adjusted'")
+    assert plain["event"].tolist() == ["first", "second"]
+    same(plain[["coefficient", "se"]], expected, 1e-7)
+
+
+def test_where_events_compete_risk_is_calibrated_to_the_share_who_have_the_event():
+    random = np.random.default_rng(3)
+    n = 4000
+    x = random.normal(size=n)
+    own = random.exponential(np.exp(-0.5 * x) * 10)
+    other = random.exponential(np.exp(-0.8 * x) * 5)
+    cohort = pd.DataFrame(
+        {"age": random.uniform(40, 70, n), "time": np.minimum(own, other), "cause": 1 + (other < own)}
+    )
+    tables, _ = survival_tables({"x": Measure(x)}, people_of(cohort), horizon=8)
+    share = np.mean((cohort.cause == 1) & (cohort.time <= 8))
+    same(tables["risk_calibration"]["observed"].mean(), share)
+    same(tables["risk_calibration"]["predicted"].mean(), share, 0.01)
+    assert "survival_curves" not in tables
+    assert set(tables["cumulative_incidence"]["event"]) == {"first", "second"}
