@@ -52,10 +52,12 @@ class Medians(NamedTuple):
 
 def set_up_columns(study: Study, cohort: Cohort, methods: Sequence[str]) -> list[Setup]:
     """A method for each of the study's ready-made columns. `methods` are the names that others have taken."""
+    requests = [_parse_request(text, cohort.people) for text in study.scores]
+    shared_remarks = _remarks_on_all(requests, study)
     by_header: dict[str, ScoreColumn] = {}
-    for text in study.scores:
-        request = _parse_request(text, cohort.people)
+    for request in requests:
         column = _checked_column(request, study, cohort)
+        column.remarks = [*shared_remarks, *column.remarks]
         if column.name in methods:
             column.name = f"{column.name} (column)"
             column.remarks = [*column.remarks, f"The column {request.name} is called '{column.name}' here."]
@@ -63,6 +65,19 @@ def set_up_columns(study: Study, cohort: Cohort, methods: Sequence[str]) -> list
         if first.kind != column.kind:
             raise InputError(f"--score gives '{column.header}' two kinds, :{first.kind} and :{column.kind}. Keep one.")
     return [Setup(column, _entry(column)) for column in by_header.values()]
+
+
+def _remarks_on_all(requests: list[Request], study: Study) -> list[str]:
+    """What is said once, however many columns it concerns."""
+    remarks = []
+    guessed = [request.name for request in requests if request.kind is None]
+    if guessed:
+        subject = f"{guessed[0]} is taken as an age" if len(guessed) == 1 else f"{listed(guessed)} are taken as ages"
+        remarks.append(f"{subject} in years, going by the median. To say otherwise, add :rate or :score to a name.")
+    unused = [f"--{key.replace('_', '-')}" for key in FITTING_KEYS if getattr(study, key)]
+    if unused and not study.methods:
+        remarks.append(f"Ready-made scores are taken as they stand, so nothing here uses {listed(unused)}.")
+    return remarks
 
 
 def _entry(column: ScoreColumn) -> Entry:
@@ -87,6 +102,7 @@ def _checked_column(request: Request, study: Study, cohort: Cohort) -> ScoreColu
     """The column as a method, unless something shows that it cannot be a score."""
     people = cohort.people
     variable = people.variable(request.name)
+    _refuse_rival(variable, people)
     _refuse_other_roles(variable, study, people)
     _refuse_mostly_empty(variable, people)
     _refuse_constant(variable)
@@ -97,11 +113,18 @@ def _checked_column(request: Request, study: Study, cohort: Cohort) -> ScoreColu
     remarks = []
     kind = request.kind or "age"
     if kind == "age":
-        remarks += _check_as_age(request, _medians(variable, read_age(people.variable(study.age))))
-    unused = [f"--{key.replace('_', '-')}" for key in FITTING_KEYS if getattr(study, key)]
-    if unused:
-        remarks.append(f"Ready-made scores are taken as they stand, whatever {listed(unused)} may say.")
+        remarks = _check_as_age(request, _medians(variable, read_age(people.variable(study.age))))
     return ScoreColumn(name=request.name, header=variable.header, holds=kind, age=study.age, remarks=remarks)
+
+
+def _refuse_rival(variable: Variable, people: Dataset) -> None:
+    """Two files may give one name to different clocks, as to the PhenoAge of blood markers and of methylation."""
+    rival = people.rivals.get(variable.header)
+    if rival:
+        raise InputError(
+            f"Both the data and a joined file have '{variable.header}', with different values. For the joined one, "
+            f'write --score "{rival}". For the data\'s, give the other a name with --rename "{rival}=NAME".'
+        )
 
 
 def _refuse_other_roles(variable: Variable, study: Study, people: Dataset) -> None:
@@ -112,15 +135,20 @@ def _refuse_other_roles(variable: Variable, study: Study, people: Dataset) -> No
 
 
 def _refuse_mostly_empty(variable: Variable, people: Dataset) -> None:
+    """A joined file may hold a subsample, so its column is judged among the people whom it matched."""
     header = variable.header
+    joined = people.joined_file_of(header)
+    expected = len(people)
+    if joined and np.count_nonzero(joined.matched) >= MIN_GROUP:
+        expected = int(np.count_nonzero(joined.matched))
     filled = np.count_nonzero(np.isfinite(variable.numbers))
     if filled == 0:
         raise InputError(f"'{header}' is empty: none of the {len(people):,} people in the study has a score there.")
-    if filled < len(people) / 2:
+    if filled < expected / 2:
         advice = "That is too few to judge it."
         if filled >= MIN_GROUP:
             advice = f'If only those were measured, keep the study to them with --where "{header}=-inf:inf".'
-        raise InputError(f"'{header}' is mostly empty: {filled:,} of {len(people):,} people have a score. {advice}")
+        raise InputError(f"'{header}' is mostly empty: {filled:,} of {expected:,} people have a score. {advice}")
 
 
 def _refuse_constant(variable: Variable) -> None:
@@ -156,8 +184,6 @@ def _check_as_age(request: Request, medians: Medians) -> list[str]:
             f"'{name}' does not look like an age in years: {medians}. Say what it is: \"{name}:rate\" for a pace of "
             f'ageing, "{name}:score" for an acceleration or any other scale, or "{name}:age" if it is an age after all.'
         )
-    if request.kind is None:
-        return [f"{name} is taken as an age in years: {medians}. If it is none, add :rate or :score to its name."]
     if not medians.look_alike:
         return [f"{name} is taken as an age in years, as asked, although {medians}."]
     return []

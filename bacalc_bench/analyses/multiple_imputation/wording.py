@@ -5,6 +5,7 @@ from bacalc_bench.report.section import Section, Table
 from bacalc_bench.support.words import listed
 
 TITLE = "Uncertainty that includes the missing values"
+UNSHOWN = ("hr_per_residual_sd", "capped_hr_per_residual_sd", "capped_hr_per_year")
 RUBIN = "Rubin DB. Multiple Imputation for Nonresponse in Surveys. New York: Wiley; 1987."
 
 
@@ -19,12 +20,13 @@ def section(result: PooledResult) -> Section:
     if result.table.empty:
         return Section(TITLE, notes=notes)
     title = "Adjusted hazard ratios under multiple imputation"
+    note = "Pooled by Rubin's rules. Extreme scores are capped in each imputation, and their mean number is given."
     how = (
         f"Hazard ratios were also pooled over {result.imputations} imputations that included the outcome (Rubin, 1987)."
     )
     return Section(
         TITLE,
-        [Table("multiple_imputation", result.table, title, "Pooled by Rubin's rules.")],
+        [Table("multiple_imputation", result.table, title, note, hide=UNSHOWN)],
         notes=notes,
         methods=[how],
         references=[RUBIN],
