@@ -30,7 +30,7 @@ def test_rows_keep_their_order_and_the_note_counts_both_sides(tmp_path):
     same(people.frame["clock"], [11, np.nan, 33])
     (note,) = people.notes
     assert "2 of the data's 3 rows matched" in note
-    assert "empty for the other 1 (such as '2')" in note
+    assert "nothing for the other 1 (such as '2')" in note
     assert "1 of its own 3 rows matched none and are not used (such as '9')" in note
 
 
@@ -172,6 +172,11 @@ def test_a_column_that_was_set_beside_can_be_renamed(tmp_path):
     people = joined(tmp_path, PEOPLE, "id,age\n1,51\n", rename={"age (a.csv)": "later"}).require_named_columns()
     assert people.headers == ["id", "age", "later"]
     assert not people.rivals
+
+
+def test_no_renaming_gives_the_data_two_columns_of_one_name(tmp_path):
+    with pytest.raises(InputError, match="cannot be called 'age'"):
+        joined(tmp_path, PEOPLE, "id,age\n1,51\n", rename={"age (a.csv)": "age"})
 
 
 def test_batches_of_other_people_fill_one_column_in_one_unit(tmp_path):
