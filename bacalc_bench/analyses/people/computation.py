@@ -10,6 +10,8 @@ import pandas as pd
 from bacalc_bench.data.cohort import Cohort
 from bacalc_bench.data.cohorts.built_in import COHORTS
 from bacalc_bench.data.markers import split_logarithm
+from bacalc_bench.methods.published.method import PublishedClock
+from bacalc_bench.methods.published.optional import held_at_mean, sentences_on_held_markers
 from bacalc_bench.outcomes.people import People
 from bacalc_bench.report.section import Section
 from bacalc_bench.scoring.scores import Score, Scores
@@ -36,6 +38,7 @@ def count_people(cohort: Cohort, scores: Scores, sections: Sequence[Section]) ->
             one_for_each_panel.setdefault(score.sample.names, score)
     panels = list(one_for_each_panel.values())
     notes = [note for score in panels for note in _scored_without_markers(score)]
+    notes += [note for score in scores.values() for note in _held_at_means(score)]
     if cohort.follow_up is None and cohort.people.guess("time") and cohort.people.guess("event"):
         notes.append("The data seem to have follow-up. To use it, give --time, --time-unit and --event.")
     in_reading = [*cohort.everyone.changes, *(cohort.training.changes if cohort.training else ())]
@@ -124,7 +127,10 @@ def _cautions(cohort: Cohort, scores: Scores) -> list[str]:
 def _missingness(panels: list[Score], people: int) -> pd.DataFrame:
     rows: dict[str, tuple[str, str, int, float]] = {}
     for score in panels:
-        for marker, missing in zip(score.sample.names, score.missing.by_marker, strict=True):
+        by_marker = score.missing.by_marker
+        if isinstance(score.model, PublishedClock):
+            by_marker = by_marker + held_at_mean(score.model.clock, score.sample).sum(axis=0)
+        for marker, missing in zip(score.sample.names, by_marker, strict=True):
             unit = score.model.scales_.units[marker] or ""
             rows.setdefault(marker, (marker, unit, int(missing), missing / people))
     table = pd.DataFrame(list(rows.values()), columns=["marker", "unit", "missing", "share_missing"])
@@ -133,6 +139,13 @@ def _missingness(panels: list[Score], people: int) -> pd.DataFrame:
     missing_cells = table["missing"].sum()
     table.loc[len(table)] = ["all markers", "", missing_cells, missing_cells / len(rows) / people]
     return table
+
+
+def _held_at_means(score: Score) -> list[str]:
+    """What must be said of a published clock that lacks some of its optional markers."""
+    if not isinstance(score.model, PublishedClock):
+        return []
+    return sentences_on_held_markers(score.name, score.model.clock, score.sample)
 
 
 def _scored_without_markers(score: Score) -> list[str]:
