@@ -35,7 +35,10 @@ __all__ = [
     "imputers",
     "leaderboard",
     "model_comparison",
+    "noise_shares",
+    "reliability",
     "risk_calibration",
+    "sensitivity",
     "shap_summary",
     "simulation_errors",
     "subgroup_bias",
@@ -345,6 +348,81 @@ def head_to_head(results: Results, width: Width = "double") -> Plate:
     >>> figures.head_to_head(results).savefig("head_to_head.pdf")
     """
     return results.figure("head_to_head", width)
+
+
+def reliability(results: Results, width: Width = "double") -> Plate:
+    """Each score's ICC, and its smallest detectable change.
+
+    Parameters
+    ----------
+    results : Results
+        Of a study with the analysis "reliability".
+    width : {"double", "single"}
+        183 mm or 89 mm.
+
+    Returns
+    -------
+    Plate
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from bacalc_bench import Study, figures, load_cohort, run_study
+    >>> first = load_cohort("demo").assign(day=0)
+    >>> pd.concat([first, first.assign(day=14, sbp=first["sbp"].round(-1))]).to_csv("twice.csv", index=False)
+    >>> results = run_study(Study(data=["twice.csv"], visit="day", methods=["kdm"], analyses=["reliability"]))
+    >>> figures.reliability(results).savefig("reliability.pdf")
+    """
+    return results.figure("reliability", width)
+
+
+def noise_shares(results: Results, width: Width = "double") -> Plate:
+    """Which markers bring each method's noise.
+
+    Parameters
+    ----------
+    results : Results
+        Of a study with the analysis "reliability".
+    width : {"double", "single"}
+        183 mm or 89 mm.
+
+    Returns
+    -------
+    Plate
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from bacalc_bench import Study, figures, load_cohort, run_study
+    >>> first = load_cohort("demo").assign(day=0)
+    >>> pd.concat([first, first.assign(day=14, sbp=first["sbp"].round(-1))]).to_csv("twice.csv", index=False)
+    >>> results = run_study(Study(data=["twice.csv"], visit="day", methods=["kdm"], analyses=["reliability"]))
+    >>> figures.noise_shares(results).savefig("noise_shares.pdf")
+    """
+    return results.figure("noise_shares", width)
+
+
+def sensitivity(results: Results, width: Width = "double") -> Plate:
+    """How each method's scores and hazard ratio move without each marker.
+
+    Parameters
+    ----------
+    results : Results
+        Of a study with the analysis "sensitivity".
+    width : {"double", "single"}
+        183 mm or 89 mm.
+
+    Returns
+    -------
+    Plate
+
+    Examples
+    --------
+    >>> from bacalc_bench import Study, figures, run_study
+    >>> results = run_study(Study(data=["demo"], methods=["kdm"], analyses=["sensitivity"]))
+    >>> figures.sensitivity(results).savefig("sensitivity.pdf")
+    """
+    return results.figure("sensitivity", width)
 
 
 def model_comparison(results: Results, width: Width = "double") -> Plate:

@@ -39,7 +39,8 @@ OF_STUDIES = [
     "head_to_head",
 ]
 OF_OTHERS = ["Plate", "imputers", "correlation_matrix", "two_columns", "simulation_errors", "timings"]
-OF_PPA = [name for name in figures.__all__ if name not in OF_STUDIES + OF_OTHERS]
+OF_TWO_VISITS = ["reliability", "noise_shares", "sensitivity"]
+OF_PPA = [name for name in figures.__all__ if name not in OF_STUDIES + OF_OTHERS + OF_TWO_VISITS]
 WIDTHS = {"single": 89, "double": 183}
 
 
@@ -99,6 +100,16 @@ def test_figures_where_events_compete(competing_results, name, width):
     plate = getattr(figures, name)(competing_results, width)
     check(plate, width)
     assert LONG_NAME in plate.caption
+
+
+@pytest.mark.parametrize("width", WIDTHS)
+def test_the_figures_of_reliability_and_sensitivity(demo, tmp_path, width):
+    first = demo.assign(day=0)
+    pd.concat([first, first.assign(day=14, sbp=first["sbp"].round(-1))]).to_csv(tmp_path / "twice.csv", index=False)
+    analyses = ["reliability", "sensitivity"]
+    results = run_study(Study(data=[tmp_path / "twice.csv"], visit="day", methods=["kdm"], analyses=analyses))
+    for name in OF_TWO_VISITS:
+        check(getattr(figures, name)(results, width), width)
 
 
 def test_every_figure_of_a_report_has_its_public_function(results, ppa_results):

@@ -139,8 +139,9 @@ def find_event(column: Variable, text: str, has_competitors: bool) -> Event | No
     is_non_state = np.array([*map(is_non_answer, states.labels), True])
     if not name:
         labels = [states.labels[code] for code in np.unique(states.codes[happened])]
-        is_yes_or_no = np.count_nonzero(~is_non_state) <= 2
-        name = name_of_values(column.header, labels, has_competitors, bool(is_yes_or_no))
+        # Where events compete, two values may be two events, with nobody censored.
+        is_yes_or_no = state_meanings(column) is not None if has_competitors else sum(~is_non_state) <= 2
+        name = name_of_values(column.header, labels, has_competitors, is_yes_or_no)
     return Event(name, np.where(is_non_state[states.codes] & ~happened, np.nan, happened))
 
 

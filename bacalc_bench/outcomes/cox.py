@@ -205,7 +205,13 @@ def fit_to_risk_sets(
     terms = _standardise(columns, risk_sets)
     objective = _Objective(risk_sets, terms.values)
     guesses = np.array([start.get(name, 0.0) if start else 0.0 for name in columns])
-    maximum = maximise(objective, start=guesses * terms.sds, what="the Cox model")
+    try:
+        maximum = maximise(objective, start=guesses * terms.sds, what="the Cox model")
+    except InputError:
+        if not start:
+            raise
+        # A capped score's coefficient makes the hazard of a wild plain score overflow.
+        return fit_to_risk_sets(columns, risk_sets, design)
 
     covariance = np.linalg.inv(maximum.information)
     if design is not None:

@@ -138,6 +138,10 @@ class People:
 
     def varying_covariates(self) -> dict[str, Floats]:
         """Without those that say nothing among these people, such as sex among men."""
+        return dict(self._varying_covariates)
+
+    @cached_property
+    def _varying_covariates(self) -> dict[str, Floats]:
         kept = {name: values for name, values in self.covariates.items() if len(values) and np.ptp(values) > 0}
         while len(kept) > 2:
             redundant = dependent_columns(np.cov(list(kept.values())), list(kept))

@@ -199,10 +199,11 @@ def ratio_axis(axes: Axes, which: str, ratios: Floats) -> None:
 def log_axis(axes: Axes, which: str, values: Floats) -> None:
     """Give the axis "x" or "y" a log scale that holds the values, with ticks in plain numbers."""
     low, high = np.exp(span(np.log(values), least=0.02))
+    # The limits come first, or the change of scale would try to hold every interval, however absurd.
     if which == "x":
-        axes.set(xscale="log", xlim=(low, high))
+        axes.set(xlim=(low, high), xscale="log")
     else:
-        axes.set(yscale="log", ylim=(low, high))
+        axes.set(ylim=(low, high), yscale="log")
     axis = axes.xaxis if which == "x" else axes.yaxis
     axis.set_minor_locator(NullLocator())
     ratio = high / low

@@ -46,6 +46,11 @@ def test_labels_name_their_events_and_an_unknown_state_stays_unknown():
     same(found.event, [0, 0, 1, 1, np.nan])
 
 
+def test_two_values_may_be_two_events_with_nobody_censored():
+    found = follow_up("status", "1", ["2"], frame=PEOPLE.assign(status=[1, 1, 2, 2, 2]))
+    assert events(found) == {"status 1": [1, 1, 0, 0, 0], "status 2": [0, 0, 1, 1, 1]}
+
+
 def test_another_column_competes():
     assert events(follow_up("death", competing=["moved"])) == {"death": [0, 0, 1, 1, 1], "moved": [0, 1, 0, 0, 0]}
 

@@ -4,8 +4,9 @@ from helpers import same
 from survey_data import R_DESIGN, read_design
 
 from bacalc_bench import InputError
-from bacalc_bench.outcomes.cox import fit_cox
+from bacalc_bench.outcomes.cox import fit_cox, fit_to_risk_sets
 from bacalc_bench.outcomes.design import Design
+from bacalc_bench.outcomes.risk_sets import RiskSets
 
 
 def fit_x_and_age(survey, design=None):
@@ -85,3 +86,12 @@ def test_the_survey_weighted_check_on_nhanes(real):
 def test_a_negative_time_is_refused(survey):
     with pytest.raises(InputError, match="negative"):
         fit_x_and_age(survey.assign(time=survey.time - 1))
+
+
+@pytest.mark.parametrize("guess", [0.4, -3.0, 1e6])
+def test_no_start_changes_the_result(survey, guess):
+    columns = {"x": survey.x.to_numpy(), "age": survey.age.to_numpy()}
+    risk_sets = RiskSets(survey.time.to_numpy(), survey.event.to_numpy(), weights=None)
+    cold = fit_to_risk_sets(columns, risk_sets, design=None)
+    warm = fit_to_risk_sets(columns, risk_sets, design=None, start={"x": guess})
+    same([warm.coefficients, warm.errors], [cold.coefficients, cold.errors])

@@ -1,6 +1,6 @@
 """Which scores can be compared, and on whom."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -75,7 +75,7 @@ def _note_on_people(scored: Mapping[str, Mask], names: list[str], rows: Mask) ->
     ]
 
 
-def correlations_beyond(scores: list[Floats], covariates: list[Floats], weights: Floats | None) -> Floats:
+def correlations_beyond(scores: Sequence[Floats] | Floats, covariates: list[Floats], weights: Floats | None) -> Floats:
     """The weighted correlations of what a regression on the covariates leaves of each score.
 
     This is one matrix product, where pingouin would take a pass over the people for each pair, and has no weights.

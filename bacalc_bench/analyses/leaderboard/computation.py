@@ -124,6 +124,8 @@ def _risks_out_of_sample(contestants: dict[str, Contestant], people: People, spl
                 risks.failures[name] = str(error)
                 del risks.by_method[name]
         fitted_on = split.training & people.scored(*measures.values())
+        if not people.event[fitted_on].any():
+            raise InputError("in a training part, nobody with the event has every score. Rank fewer scores at a time.")
         risks.without_score[split.judged] = _log_hazard({}, people, fitted_on)[split.judged]
         for name, values in measures.items():
             try:

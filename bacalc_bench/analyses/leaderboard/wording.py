@@ -43,16 +43,20 @@ def section(result: LeaderboardResult) -> Section:
 
 def _verdict(result: LeaderboardResult, scheme: str, ranking: pd.DataFrame) -> Verdict:
     leader = ranking.iloc[0]
-    others = ranking.iloc[1:]
-    close = list(others.loc[others["behind_leader_high"] >= 0, "method"])
-    rivals = (
-        f"It is not clearly ahead of {', '.join(close)}." if close else "It is clearly ahead of every other method."
-    )
     text = (
         f"With {scheme}, {leader['method']} leads: it adds {in_sentence(leader, 'gain', 4)} to a C-index of "
-        f"{leader['c_covariates']:.3f}, among {leader['n']:,} people. {rivals}"
+        f"{leader['c_covariates']:.3f}, among {leader['n']:,} people. {_standing(ranking.iloc[1:])}"
     )
     sentences = [text, *capped_sentences(ranking), *in_sample_sentences(result.in_sample[scheme])]
     is_good = leader["gain_low"] > 0 and not leader["in_sample"]
     question = f"Which method predicts {result.event} best"
     return Verdict(question, " ".join(sentences), "good" if is_good else "plain", rank=30)
+
+
+def _standing(others: pd.DataFrame) -> str:
+    """How the leader stands against the other methods. A lead without an interval is not clear."""
+    if others.empty:
+        return "No other method is ranked."
+    close = list(others.loc[~(others["behind_leader_high"] < 0), "method"])
+    standing = f"not clearly ahead of {', '.join(close)}" if close else "clearly ahead of every other method"
+    return f"By intervals that are not corrected for the number of methods, it is {standing}."

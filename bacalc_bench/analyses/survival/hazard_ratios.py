@@ -79,10 +79,9 @@ def subgroup_rows(validation: Validation) -> Rows:
     everyone = validation.score
     measure = validation.measure
     rows: Rows = []
-    for name, members in validation.people.subgroups.items():
-        if not members.any():
-            continue
-        score = Versions.of(measure.values[members], validation.people.take(members), validation.limits)
+    for name, people in validation.baseline.subgroups.items():
+        members = validation.people.subgroups[name]
+        score = Versions.of(measure.values[members], people, validation.limits)
         plain = NO_EFFECT
         capped = NO_EFFECT
         note = {}

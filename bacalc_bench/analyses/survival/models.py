@@ -39,6 +39,11 @@ class Baseline:
         return concordance(self.linear_predictor, people.months, people.event, people.weights)
 
     @cached_property
+    def subgroups(self) -> dict[str, People]:
+        """The people of each subgroup that has any."""
+        return {name: self.people.take(members) for name, members in self.people.subgroups.items() if members.any()}
+
+    @cached_property
     def aucs(self) -> list[Estimate]:
         """The AUC of the covariates at each of `auc_horizons`."""
         people = self.people
@@ -49,10 +54,11 @@ class Baseline:
 
 
 class ScoreModel:
-    """Some people's score, plain or capped, with its Cox models."""
+    """Some people's score, plain or capped, with its Cox models. The fit starts from that of a `similar` score."""
 
-    def __init__(self, values: Floats, people: People) -> None:
+    def __init__(self, values: Floats, people: People, similar: "ScoreModel | None" = None) -> None:
         self.values = values
+        self.similar = similar
         self.people = people
 
     @cached_property
@@ -67,7 +73,8 @@ class ScoreModel:
     @cached_property
     def fit(self) -> CoxFit:
         """The Cox model of the score and the covariates."""
-        return adjusted_cox({SCORE: self.values}, self.people)
+        start = None if self.similar is None else self.similar.fit.by_name
+        return adjusted_cox({SCORE: self.values}, self.people, start)
 
     @cached_property
     def linear_predictor(self) -> Floats:
@@ -97,7 +104,7 @@ class Versions(NamedTuple):
         if not held.changed.any():
             return cls(capped, capped, held.changed)
         finite = np.isfinite(values)
-        return cls(ScoreModel(values[finite], people.take(finite)), capped, held.changed)
+        return cls(ScoreModel(values[finite], people.take(finite), similar=capped), capped, held.changed)
 
     @property
     def people_capped(self) -> int:
@@ -117,9 +124,17 @@ class Validation:
 
     @cached_property
     def residual(self) -> Floats:
-        """The score's residual from age. Classes of the raw score would differ in age, and their curves show age."""
+        """The score's residual from age. Classes of the raw score would differ in age, and their curves show age.
+
+        A coarse score, such as a count, stays as it is if its whole trend with age is less than one of its steps. Its
+        residual would do nothing but part equal scores by age.
+        """
         values = self.score.capped.values if self.limits.is_redrawn else self.limits.made_finite(self.measure.values)
-        return self.people.residual_from_age(values)
+        residual = self.people.residual_from_age(values)
+        steps = np.diff(np.unique(values))
+        if len(steps) > 0 and np.ptp(values - residual) < steps.min():
+            return values
+        return residual
 
     @cached_property
     def quartiles(self) -> Integers:

@@ -24,6 +24,7 @@ CAPPING = (
 )
 # A residual with at least this share of its score's SD gives much the same hazard ratio per SD.
 MOSTLY_NOT_AGE = 0.85
+MOST_COUNTS_LISTED = 4
 
 
 class Finding(NamedTuple):
@@ -102,6 +103,8 @@ def capped_sentences(table: pd.DataFrame) -> list[str]:
     capped = table[table["capped"] > 0]
     if capped.empty:
         return []
+    if len(capped) > MOST_COUNTS_LISTED:
+        return [f"Extreme scores were capped for up to {capped['capped'].max():,} people a score."]
     counts = [f"{count:,} of {name}" for name, count in zip(capped["method"], capped["capped"], strict=True)]
     return [f"Extreme scores were capped: {listed(counts)}."]
 

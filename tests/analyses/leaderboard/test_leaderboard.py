@@ -64,3 +64,17 @@ def test_a_score_without_a_model_is_left_out_and_the_rest_are_ranked(demo, tmp_p
     results = run_study(study)
     assert results.tables["leaderboard"]["method"].tolist() == ["true_age"]
     assert any("echo is not ranked" in note for note in results.notes)
+
+
+def test_a_lone_method_is_ahead_of_nothing():
+    results = run_study(Study(data=["demo"], methods=["kdm"], analyses=["leaderboard"], folds=2))
+    (section,) = [section for section in results.sections if section.title == "Leaderboard"]
+    assert "ahead" not in section.verdicts[0].text
+
+
+def test_scores_of_different_people_cannot_be_ranked(demo, tmp_path):
+    is_early = demo.index < 1000
+    apart = demo.assign(early=demo["true_age"].where(is_early), late=demo["true_age"].where(~is_early))
+    apart.to_csv(tmp_path / "people.csv", index=False)
+    study = Study(data=[tmp_path / "people.csv"], scores=["early", "late"], analyses=["leaderboard"], **FOLLOW_UP)
+    assert any("nobody with the event has every score" in note for note in run_study(study).notes)

@@ -31,6 +31,13 @@ def test_quartiles_are_of_the_residual_from_age(people):
     assert tables["hazard_ratios"]["p"][0] < 1e-9
 
 
+def test_equal_counts_are_not_parted_by_age(people):
+    count = np.random.default_rng(1).poisson(1, len(people.age)).astype(float)
+    tables, _ = survival_tables({"count": Measure(count, in_years=False)}, people, tables=["quartiles", "log_rank"])
+    assert tables["quartiles"]["n"].iloc[0] == np.count_nonzero(count == 0)
+    assert tables["log_rank"]["p"].item() > 0.05
+
+
 def test_risk_is_calibrated_where_the_model_holds(people, true_risk_factor):
     tables, _ = survival_tables({"x": true_risk_factor}, people, horizon=6)
     deciles = tables["risk_calibration"]
