@@ -36,9 +36,11 @@ OF_STUDIES = [
     "deciles",
     "risk_calibration",
     "leaderboard",
+    "head_to_head",
 ]
 OF_OTHERS = ["Plate", "imputers", "correlation_matrix", "two_columns", "simulation_errors", "timings"]
-OF_PPA = [name for name in figures.__all__ if name not in OF_STUDIES + OF_OTHERS]
+OF_TWO_VISITS = ["reliability", "noise_shares", "sensitivity"]
+OF_PPA = [name for name in figures.__all__ if name not in OF_STUDIES + OF_OTHERS + OF_TWO_VISITS]
 WIDTHS = {"single": 89, "double": 183}
 
 
@@ -53,8 +55,19 @@ def results(request):
                 name = f"{LONG_NAME} {number}"
                 register_method(name, lambda data, train, n=number: data["age"] + (n + 1) * (data["bun"] - 15))
                 methods.append(name)
-        analyses = ["agreement", "survival", "leaderboard"]
+        analyses = ["agreement", "survival", "leaderboard", "head-to-head"]
         return run_study(Study(data=["demo"], methods=methods, analyses=analyses, folds=2))
+
+
+@pytest.fixture(scope="module")
+def competing_results(tmp_path_factory):
+    people = load_cohort("demo")
+    people[LONG_NAME] = people["death"] * (people.index % 2)
+    path = tmp_path_factory.mktemp("competing") / "people.csv"
+    people.to_csv(path, index=False)
+    follow_up = {"time": "time", "time_unit": "months", "event": LONG_NAME, "competing": ["death"]}
+    analyses = ["survival", "head-to-head"]
+    return run_study(Study(data=[path], methods=["pca-dubina", "kdm"], analyses=analyses, **follow_up))
 
 
 def check(plate, width):
@@ -79,6 +92,24 @@ def check(plate, width):
 @pytest.mark.parametrize("name", OF_STUDIES)
 def test_a_studys_figures(results, name, width):
     check(getattr(figures, name)(results, width), width)
+
+
+@pytest.mark.parametrize("width", WIDTHS)
+@pytest.mark.parametrize("name", ["forest", "survival_curves", "risk_calibration", "head_to_head"])
+def test_figures_where_events_compete(competing_results, name, width):
+    plate = getattr(figures, name)(competing_results, width)
+    check(plate, width)
+    assert LONG_NAME in plate.caption
+
+
+@pytest.mark.parametrize("width", WIDTHS)
+def test_the_figures_of_reliability_and_sensitivity(demo, tmp_path, width):
+    first = demo.assign(day=0)
+    pd.concat([first, first.assign(day=14, sbp=first["sbp"].round(-1))]).to_csv(tmp_path / "twice.csv", index=False)
+    analyses = ["reliability", "sensitivity"]
+    results = run_study(Study(data=[tmp_path / "twice.csv"], visit="day", methods=["kdm"], analyses=analyses))
+    for name in OF_TWO_VISITS:
+        check(getattr(figures, name)(results, width), width)
 
 
 def test_every_figure_of_a_report_has_its_public_function(results, ppa_results):

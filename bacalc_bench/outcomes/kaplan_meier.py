@@ -73,9 +73,14 @@ def kaplan_meier(time: Floats, event: Floats, at: Floats, design: Design | None 
             "survival": curve.survival,
             "survival_low": curve.low,
             "survival_high": curve.high,
-            "at_risk": len(time) - np.searchsorted(np.sort(time), at),
+            "at_risk": still_followed(time, at),
         }
     )
+
+
+def still_followed(time: Floats, at: Floats) -> Integers:
+    """The number of people whose follow-up lasts to each of the times `at`."""
+    return len(time) - np.searchsorted(np.sort(time), at)
 
 
 def survival_at(time: Floats, event: Floats, horizon: float, design: Design | None = None) -> Survival:
@@ -139,10 +144,17 @@ def _design_based_curve(time: Floats, event: Floats, at: Floats, design: Design)
     survival = survival_by_step[steps]
     if design.lies_in_one_psu:
         return _Curve(survival, low=np.full(len(at), np.nan), high=np.full(len(at), np.nan))
-    with np.errstate(divide="ignore", invalid="ignore"):
-        log_log_margin = Z95 * np.array(errors) / -np.log(survival)
-    power = np.exp(np.nan_to_num(log_log_margin))
-    return _Curve(survival, low=survival**power, high=survival ** (1 / power))
+    return _Curve(survival, *log_log_band(survival, np.array(errors)))
+
+
+def log_log_band(probability: Floats, error_of_log: Floats) -> tuple[Floats, Floats]:
+    """The low and high ends of a 95% band, from a probability and the standard error of its logarithm."""
+    margin = np.zeros(len(probability))
+    between = (probability > 0) & (probability < 1)
+    margin[between] = Z95 * error_of_log[between] / -np.log(probability[between])
+    with np.errstate(over="ignore"):
+        power = np.exp(np.nan_to_num(margin))
+    return probability**power, probability ** (1 / power)
 
 
 def nelson_aalen(time: Floats, event: Floats, at: Floats) -> Floats:

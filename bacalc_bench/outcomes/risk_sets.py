@@ -22,6 +22,8 @@ class RiskSets:
 
     Attributes
     ----------
+    people
+        The number of people in the input.
     rows
         The people's places in the input, in order of time. Those who leave before the first death are left out.
     weights
@@ -40,6 +42,7 @@ class RiskSets:
         check_follow_up(time, event)
         order = np.argsort(time, kind="stable")
         first_at_risk = np.searchsorted(time[order], time[event > 0].min())
+        self.people = len(time)
         self.rows = order[first_at_risk:]
         self.weights = np.ones(len(self.rows)) if weights is None else weights[self.rows]
         self.deaths = np.flatnonzero(event[self.rows] != 0)
@@ -63,6 +66,11 @@ class RiskSets:
     def sum_by_time(self, per_death: Floats) -> Floats:
         """Sum over the deaths at each time of death."""
         return np.add.reduceat(per_death, self._first_deaths, axis=-1)
+
+    def cumulative_until(self, per_death: Floats, at: Floats) -> Floats:
+        """Sum over the deaths up to each of the times `at`."""
+        by_step = np.insert(np.cumsum(self.sum_by_time(per_death)), 0, 0)
+        return by_step[np.searchsorted(self.times, at, side="right")]
 
     def mean_of_tied(self, per_death: Floats) -> Floats:
         """Give each death the mean over the deaths at its time."""

@@ -6,6 +6,7 @@ import numpy as np
 
 from bacalc_bench.data.cohort import Cohort
 from bacalc_bench.data.folds import Folds
+from bacalc_bench.methods.published.in_sample import in_sample
 from bacalc_bench.outcomes.measure import OUT_OF_FOLD_WIDENING, Measure
 from bacalc_bench.scoring.fitting import Fitted, Samples, fit_and_score
 from bacalc_bench.scoring.overlap import profiles, share_ids, share_values
@@ -13,6 +14,10 @@ from bacalc_bench.scoring.setup import Setup
 from bacalc_bench.support.arrays import Floats
 from bacalc_bench.support.errors import BacalcError, InputError
 from bacalc_bench.support.progress import track
+
+TRAINING_UNKNOWN = (
+    "A ready-made score cannot be refitted out of fold. If one was trained on these people, its results flatter it."
+)
 
 
 class Validation(NamedTuple):
@@ -25,8 +30,11 @@ class Validation(NamedTuple):
 def safe_to_validate(fitted: Fitted, setup: Setup, cohort: Cohort, folds: Folds) -> Validation:
     """The method's own measure, unless it was trained on these people's deaths; then, its measure out of fold."""
     name = fitted.model.name
+    if setup.is_column:
+        return Validation(Measure(fitted.measure, fitted.model.in_years), TRAINING_UNKNOWN)
     if not fitted.model.uses_outcome or not _trained_on_these_people(fitted, setup, cohort):
-        return Validation(Measure(fitted.measure, fitted.model.in_years))
+        fitted_on = in_sample(fitted.model, cohort.people, cohort.age, counted=~np.isnan(fitted.values))
+        return Validation(Measure(fitted.measure, fitted.model.in_years), fitted_on.sentence if fitted_on else "")
     try:
         values = _out_of_fold(setup, cohort, folds)
     except BacalcError as error:

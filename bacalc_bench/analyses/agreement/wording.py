@@ -10,6 +10,8 @@ from bacalc_bench.report.formats import Column
 from bacalc_bench.report.section import Block, Picture, Section, Table, Verdict
 
 TITLE = "Agreement between methods"
+READY_MADE = "How the ready-made ages agree with the others"
+RANK_OF_READY_MADE = 48
 BY_CONSTRUCTION = (
     "Between methods fitted on the same people, the mean bias and the bias by age are near zero by construction, even "
     "for noise: judge by the person-by-person differences and by the accelerations."
@@ -57,13 +59,31 @@ def section(result: AgreementResult) -> Section:
     if not result.drawn:
         blocks = [block for block in blocks if isinstance(block, Table)]
     counts = {"in the largest pair": int(result.table["n"].max())}
-    return Section(
-        TITLE, blocks, _other_methods(result), methods=[METHODS], references=[BLAND_ALTMAN], counts=counts, rank=45
-    )
+    verdicts = [*_other_methods(result), *_ready_made(result)]
+    return Section(TITLE, blocks, verdicts, methods=[METHODS], references=[BLAND_ALTMAN], counts=counts, rank=45)
 
 
 def _subgroups_across(table: pd.DataFrame) -> pd.DataFrame:
     return across(table, ["first", "second"], estimates(table, "bias", 3), spread="subgroup")
+
+
+def _ready_made(result: AgreementResult) -> list[Verdict]:
+    """A verdict for each ready-made age, on the score that lies closest to it."""
+    table = result.table[result.table["scale"] == "age"]
+    verdicts: dict[frozenset[str], Verdict] = {}
+    for name, score in result.scores.in_years.items():
+        pairs = table[(table["first"] == name) | (table["second"] == name)]
+        if not score.is_column or pairs.empty:
+            continue
+        closest = pairs.loc[pairs["mae"].idxmin()]
+        other = closest["second"] if closest["first"] == name else closest["first"]
+        nearest = ", which is the closest" if len(pairs) > 1 else ""
+        text = (
+            f"On average {name} lies {closest['mae']:.3g} years from {full_name(result.scores[other])}{nearest}. "
+            f"{_correlations(result, name, other)}"
+        )
+        verdicts.setdefault(frozenset((name, other)), Verdict(READY_MADE, text, rank=RANK_OF_READY_MADE))
+    return list(verdicts.values())
 
 
 def _other_methods(result: AgreementResult) -> list[Verdict]:
@@ -73,12 +93,19 @@ def _other_methods(result: AgreementResult) -> list[Verdict]:
     for first, second in result.drawn:
         if first in variants or first in result.references.values() or second in variants:
             continue
+        if result.scores[first].is_column or result.scores[second].is_column:
+            continue
         ages = result.pair(first, second, "age")
-        accelerations = result.pair(first, second, "acceleration")
         text = (
             f"{first} is another method than {full_name(result.scores[second])}, and lies {ages['mae']:.3g} years "
-            f"from it on average. Their ages correlate at {ages['pearson']:.3f}, but their accelerations at "
-            f"{accelerations['pearson']:.3f}."
+            f"from it on average. {_correlations(result, first, second)}"
         )
         verdicts.append(Verdict(QUESTION, text, rank=RANK))
     return verdicts
+
+
+def _correlations(result: AgreementResult, first: str, second: str) -> str:
+    of_ages = result.pair(first, second, "age")["pearson"]
+    of_accelerations = result.pair(first, second, "acceleration")["pearson"]
+    conjunction = "but" if round(of_accelerations, 3) < round(of_ages, 3) else "and"
+    return f"Their ages correlate at {of_ages:.3f}, {conjunction} their accelerations at {of_accelerations:.3f}."

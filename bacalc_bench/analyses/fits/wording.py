@@ -9,7 +9,10 @@ import pandas as pd
 from bacalc_bench import __version__
 from bacalc_bench.analyses.fits.computation import FitsResult
 from bacalc_bench.analyses.fits.equations_text import equations_text
+from bacalc_bench.methods.external import External
 from bacalc_bench.methods.method import Method
+from bacalc_bench.methods.published.method import PublishedClock
+from bacalc_bench.methods.published.optional import unmeasured_markers
 from bacalc_bench.report.cells import across, estimates
 from bacalc_bench.report.section import Prose, Section, Table
 from bacalc_bench.scoring.scores import Score, Scores
@@ -46,7 +49,6 @@ FAMILIES = {
         "Mech Ageing Dev 2006;127:240-248.",
     ),
     "phenoage": Family("PhenoAge trained with Gompertz models (Levine et al., 2018)", LEVINE),
-    "phenoage-levine": Family("the published PhenoAge (Levine et al., 2018)", LEVINE),
     "hd": Family(
         "homeostatic dysregulation (Cohen et al., 2013)",
         "Cohen AA, Milot E, Yong J, et al. A novel statistical approach shows evidence for multi-system physiological "
@@ -57,6 +59,16 @@ FAMILIES = {
         "Bernard D, Doumard E, Ader I, et al. Explainable machine learning framework to predict personalized "
         "physiological aging. Aging Cell 2023;22:e13872.",
     ),
+}
+KIND_OF_ONE = {
+    "age": "was taken ready-made as an age in years, with its acceleration as the score minus age",
+    "rate": "was taken ready-made as a rate of ageing, centred, and reported per SD",
+    "score": "was taken ready-made as a score on a scale of its own, centred, and reported per SD",
+}
+KIND_OF_SEVERAL = {
+    "age": "were taken ready-made as ages in years, with each acceleration as the score minus age",
+    "rate": "were taken ready-made as rates of ageing, centred, and reported per SD",
+    "score": "were taken ready-made as scores on scales of their own, centred, and reported per SD",
 }
 IMPUTATIONS = {
     "median": "replaced by the training median",
@@ -72,8 +84,8 @@ def section(result: FitsResult) -> Section:
     scores = result.scores
     equations = equations_text(scores)
     blocks = equations.split("\n\n")[:MOST_EQUATION_BLOCKS] if equations else []
-    families = list(dict.fromkeys(score.setup.entry.family for score in scores.values()))
-    references = [FAMILIES[family].reference for family in families if family in FAMILIES]
+    families = list(dict.fromkeys(_family(score) for score in _computed(scores).values()))
+    references = [family.reference for family in families if family.reference]
     if any(score.origin for score in scores.values()):
         references.append(BIOAGE)
     return Section(
@@ -90,7 +102,7 @@ def section(result: FitsResult) -> Section:
             Table("equations", result.equations),
         ],
         notes=[note for score in scores.values() for note in score.model.notes_],
-        methods=[*_what_was_computed(result, families), *_about_bioage(scores)],
+        methods=[*_what_was_computed(result, families), *_what_was_given(result, families), *_about_bioage(scores)],
         references=references,
         rank=90,
     )
@@ -100,12 +112,41 @@ def _methods_across(table: pd.DataFrame) -> pd.DataFrame:
     return across(table, ["group", "parameter"], estimates(table, "value", "precise"))
 
 
-def _what_was_computed(result: FitsResult, families: list[str]) -> list[str]:
-    methods = listed(
-        FAMILIES[family].words if family in FAMILIES else f"the method named {family}" for family in families
-    )
-    scores = result.scores
-    markers = {name: listed(score.model.panel()) for name, score in scores.items()}
+def _computed(scores: Scores) -> dict[str, Score]:
+    """The scores that are not ready-made columns."""
+    return {name: score for name, score in scores.items() if not score.is_column}
+
+
+def _family(score: Score) -> Family:
+    """A published clock brings its own title and reference."""
+    name = score.setup.entry.family
+    model = score.model
+    if isinstance(model, External) and model.like:
+        model = model.like
+    if name in FAMILIES:
+        return FAMILIES[name]
+    unnamed = f"the method named {name}"
+    if isinstance(model, PublishedClock):
+        return Family(model.clock.title or unnamed, model.clock.reference)
+    return Family(unnamed, "")
+
+
+def _markers(score: Score) -> str:
+    """The markers in words, with those apart for which a published clock had no values."""
+    model = score.model
+    held = unmeasured_markers(model.clock, score.sample) if isinstance(model, PublishedClock) else []
+    measured = [marker for marker in model.panel() if marker not in held]
+    if held and measured:
+        return f"{listed(measured)} (with {listed(held)} held at the clock's means)"
+    return listed(model.panel())
+
+
+def _what_was_computed(result: FitsResult, families: list[Family]) -> list[str]:
+    if not families:
+        return []
+    methods = listed(family.words for family in families)
+    scores = _computed(result.scores)
+    markers = {name: _markers(score) for name, score in scores.items()}
     training = {name: _training(score) for name, score in scores.items() if score.model.trained}
     missing = {name: _missing_values(score.model) for name, score in scores.items()}
     return [
@@ -115,6 +156,23 @@ def _what_was_computed(result: FitsResult, families: list[str]) -> list[str]:
         *_by_setting("Training was on", training),
         *_by_setting("Missing values were", missing),
     ]
+
+
+def _what_was_given(result: FitsResult, families: list[Family]) -> list[str]:
+    """The sentences on ready-made columns. They open the paragraph if no method of the `families` was computed."""
+    names_by_kind = defaultdict(list)
+    for name, score in result.scores.items():
+        if score.is_column:
+            names_by_kind[score.kind].append(name)
+    sentences = []
+    if not families:
+        sentences.append(
+            f"Scores of ageing were assessed in a cohort of {result.people:,} people with bacalc-bench {__version__}."
+        )
+    for kind, names in names_by_kind.items():
+        how = KIND_OF_ONE[kind] if len(names) == 1 else KIND_OF_SEVERAL[kind]
+        sentences.append(f"{listed(names)} {how}.")
+    return sentences
 
 
 def _by_setting(opening: str, settings: Mapping[str, str]) -> list[str]:

@@ -10,6 +10,8 @@ import pandas as pd
 from bacalc_bench.data.cohort import Cohort
 from bacalc_bench.data.cohorts.built_in import COHORTS
 from bacalc_bench.data.markers import split_logarithm
+from bacalc_bench.methods.published.method import PublishedClock
+from bacalc_bench.methods.published.optional import held_at_mean, sentences_on_held_markers
 from bacalc_bench.outcomes.people import People
 from bacalc_bench.report.section import Section
 from bacalc_bench.scoring.scores import Score, Scores
@@ -32,9 +34,11 @@ class PeopleResult:
 def count_people(cohort: Cohort, scores: Scores, sections: Sequence[Section]) -> PeopleResult:
     one_for_each_panel: dict[tuple[str, ...], Score] = {}
     for score in scores.values():
-        one_for_each_panel.setdefault(score.sample.names, score)
+        if not score.is_column:
+            one_for_each_panel.setdefault(score.sample.names, score)
     panels = list(one_for_each_panel.values())
     notes = [note for score in panels for note in _scored_without_markers(score)]
+    notes += [note for score in scores.values() for note in _held_at_means(score)]
     if cohort.follow_up is None and cohort.people.guess("time") and cohort.people.guess("event"):
         notes.append("The data seem to have follow-up. To use it, give --time, --time-unit and --event.")
     in_reading = [*cohort.everyone.changes, *(cohort.training.changes if cohort.training else ())]
@@ -48,13 +52,14 @@ def count_people(cohort: Cohort, scores: Scores, sections: Sequence[Section]) ->
         flow=_in_study(cohort) | _scored(scores) | _followed(cohort) | _in_analyses(sections),
         left_out=note_counts(scores),
         missingness=_missingness(panels, len(cohort)),
-        notes=notes + _in_one_psu(cohort) + _cautions(cohort, panels),
+        notes=notes + _in_one_psu(cohort) + _cautions(cohort, scores),
     )
 
 
 def _in_study(cohort: Cohort) -> dict[str, int]:
     counts: dict[str, SupportsInt] = {
         "Rows read": len(cohort.everyone),
+        **{f"Rows that matched in {file.name}": np.count_nonzero(file.matched) for file in cohort.everyone.joined},
         "Outside the study's conditions": np.count_nonzero(~cohort.included & ~cohort.later),
         "Later rows of the same people, which are only scored": np.count_nonzero(cohort.later),
         "People in the study": len(cohort),
@@ -109,26 +114,38 @@ def _in_one_psu(cohort: Cohort) -> list[str]:
     return [f"The subgroup '{name}' lies in one primary sampling unit (PSU). {reason}" for name in alone]
 
 
-def _cautions(cohort: Cohort, panels: list[Score]) -> list[str]:
+def _cautions(cohort: Cohort, scores: Scores) -> list[str]:
     """What a built-in cohort warns of, for these years, markers and weights."""
     name = cohort.people.provenance.cohort
     if name is None or not cohort.people.has("year"):
         return []
     years = {int(year) for year in np.unique(cohort.variable("year").numbers)}
-    markers = {split_logarithm(marker)[1] for score in panels for marker in score.sample.names}
+    markers = {split_logarithm(marker)[1] for score in scores.values() for marker in score.sample.names}
     return COHORTS[name].cautions(years, markers, cohort.roles.weights)
 
 
 def _missingness(panels: list[Score], people: int) -> pd.DataFrame:
     rows: dict[str, tuple[str, str, int, float]] = {}
     for score in panels:
-        for marker, missing in zip(score.sample.names, score.missing.by_marker, strict=True):
+        by_marker = score.missing.by_marker
+        if isinstance(score.model, PublishedClock):
+            by_marker = by_marker + held_at_mean(score.model.clock, score.sample).sum(axis=0)
+        for marker, missing in zip(score.sample.names, by_marker, strict=True):
             unit = score.model.scales_.units[marker] or ""
             rows.setdefault(marker, (marker, unit, int(missing), missing / people))
     table = pd.DataFrame(list(rows.values()), columns=["marker", "unit", "missing", "share_missing"])
+    if table.empty:
+        return table
     missing_cells = table["missing"].sum()
     table.loc[len(table)] = ["all markers", "", missing_cells, missing_cells / len(rows) / people]
     return table
+
+
+def _held_at_means(score: Score) -> list[str]:
+    """What must be said of a published clock that lacks some of its optional markers."""
+    if not isinstance(score.model, PublishedClock):
+        return []
+    return sentences_on_held_markers(score.name, score.model.clock, score.sample)
 
 
 def _scored_without_markers(score: Score) -> list[str]:
