@@ -107,7 +107,8 @@ def time_methods(sizes: list[int], names: list[str] | None = None) -> Timings:
 
 
 def _plain_methods() -> list[str]:
-    names = [entry.name for entry in list_methods() if entry.is_plain]
+    """Those that run on the paper's panel, which the clocks from files do not."""
+    names = [entry.name for entry in list_methods() if entry.is_plain and "definition" not in entry.options]
     if extra_problem("ml"):
         names.remove("ppa")
     return names

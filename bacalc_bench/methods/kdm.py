@@ -48,7 +48,8 @@ class KDMFit:
     """Each marker's line on age (slope k, intercept q, residual SD s, correlation r), and S²_BA.
 
     `correction` is the term that is taken from Var(BA_E − age) to give S²_BA. `errors` is what the personal interval
-    needs. It is None where the interval is withheld, and in a fit that BioAge or version 0.1 saved.
+    needs. It is None where the interval is withheld, and in a fit that BioAge or version 0.1 saved. A paper's
+    parameters give no r, r_char or correction either.
     """
 
     k: Floats
@@ -80,6 +81,8 @@ class KDMFit:
 
     def stored(self) -> dict[str, Any]:
         """The fit for a model file, with the error model in place of the training rows."""
+        if np.isnan(self.correction):
+            raise InputError("A model of a paper's parameters cannot be saved. Keep its TOML file instead.")
         return asdict(replace(self, errors=self.error_model))
 
     @classmethod

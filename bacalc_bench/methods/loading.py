@@ -1,17 +1,16 @@
 """Opening a fitted model: our own file, or a `fit` that BioAge saved from R."""
 
-import tomllib
 from pathlib import Path
 
 import numpy as np
 
 from bacalc_bench.data.groups import Groups
 from bacalc_bench.data.impute.imputation import Imputation
+from bacalc_bench.data.io.toml_text import parse_toml, read_toml_text, usual_key
 from bacalc_bench.data.io.typed_formats import read_r_object
 from bacalc_bench.data.sample import Sample
 from bacalc_bench.methods.bioage.methods import CallsBioAge
 from bacalc_bench.methods.bioage.saved_fits import convert_fit
-from bacalc_bench.methods.kdm_file import kdm_from_parameters
 from bacalc_bench.methods.method import Method
 from bacalc_bench.methods.model_checks import check_against_method
 from bacalc_bench.methods.model_file import ModelFile, read_content, refuse_if_edited, restore_fit
@@ -83,7 +82,16 @@ def _from_own_file(path: Path) -> Method:
 
 
 def _from_parameters(path: Path) -> Method:
-    return kdm_from_parameters(tomllib.loads(path.read_text("utf-8-sig")), path.name)
+    """A clock's coefficients stand under `terms`, and anything else must be a KDM's lines."""
+    content = parse_toml(read_toml_text(path), path.name)
+    if "terms" not in map(usual_key, content):
+        # Imported here, since the other kinds of model open without pydantic.
+        from bacalc_bench.methods.kdm_file import kdm_from_parameters
+
+        return kdm_from_parameters(content, path.name)
+    clock = get_method(path)
+    clock.require_fit()
+    return clock
 
 
 def _from_bioage(path: Path) -> Method:

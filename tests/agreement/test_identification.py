@@ -70,7 +70,7 @@ def test_a_clock_that_needs_a_unit_asks_for_it(demo):
     people = demo.dropna()
     column = get_method("phenoage-levine").predict(people)
     people.attrs = {"units": {name: unit for name, unit in people.attrs["units"].items() if name != "crp"}}
-    with pytest.raises(InputError, match="markers of phenoage-levine.*unit"):
+    with pytest.raises(InputError, match=r"markers of phenoage-levine.*unit"):
         verify(people, column)
 
 

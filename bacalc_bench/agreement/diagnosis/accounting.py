@@ -127,7 +127,9 @@ def _causes_of_steps(
             cause = replace(cause, text=f"In the group {listed(map(str, groups))}: {cause.text}")
             by_group += np.nan_to_num(effect.change, posinf=0, neginf=0)
         with np.errstate(invalid="ignore"):
-            causes.append(case.measured(cause, scores + effect.change, scores))
+            # A floor under a logarithm gives a score to those who had none.
+            changed = np.where(np.isinf(effect.change), case.target.column, scores + effect.change)
+        causes.append(case.measured(cause, changed, scores))
     by = reading.idea.by
     if by and not case.can_refit and by_group.any():
         name = "by-sex-fit" if case.is_sex(by) else "by-group-fit"

@@ -86,8 +86,9 @@ def _conventions(case: Case) -> list[Convention]:
         conventions.append(other_groups(model, None, is_sex=False))
     if model.trained and case.sex and not case.is_sex(model.by):
         conventions.append(other_groups(model, case.sex, is_sex=True))
+    terms = {term.marker: term for formula in case.formulas.values() for term in formula.terms}
     for name in case.variants.sample.names:
-        conventions += marker_conventions(model, case.inputs[name], case.variants.trained_apart)
+        conventions += marker_conventions(model, case.inputs[name], terms.get(name), case.variants.trained_apart)
     return conventions
 
 

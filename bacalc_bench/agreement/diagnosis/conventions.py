@@ -230,14 +230,16 @@ def marker_rescaled(source: Input, factor: float, cause: Cause) -> Convention:
     return Convention(cause, source.name, Stage.WEIGHTS, marker=source.name, change=change, scoring_only=True)
 
 
-def marker_conventions(model: Method, source: Input, trained_apart: bool) -> Iterator[Convention]:
-    """Yield what is known to be done to one marker, for a column whose formula cannot point to it."""
-    if model.trained:
-        if len(model.panel()) > 1:
-            yield marker_dropped(source)
-    else:
+def marker_conventions(model: Method, source: Input, term: Term | None, trained_apart: bool) -> Iterator[Convention]:
+    """Yield what is known to be done to one marker, for a column whose formula cannot point to it.
+
+    `term` is the marker's in the reference's formula, if there is one.
+    """
+    if model.trained and len(model.panel()) > 1:
+        yield marker_dropped(source)
+    if not model.trained and term is not None:
         # A published formula cannot be fitted without the marker, so it is given a value that adds nothing.
-        neutral = 1.0 if source.is_crp else 0.0
+        neutral = np.exp(term.centre) - term.shift if term.transform == "log" else term.centre
         yield replace(marker_dropped(source), change=lambda values: np.full(len(values), neutral), scoring_only=True)
         for factor, cause in wording.other_conversions(source).items():
             yield marker_rescaled(source, factor, cause)

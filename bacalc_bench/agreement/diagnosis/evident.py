@@ -74,7 +74,8 @@ def _taken_from_age(case: Case, reading: Reading) -> Iterator[Convention]:
         return
     age = reading.columns[AGE]
     expected = case.reference.values
-    scale = np.median(ratios)
+    # Another S²_BA scales a trained KDM's markers too, and can then mimic an acceleration.
+    scale = 1.0 if case.model.trained else np.median(ratios)
     is_one_scale = np.median(np.abs(np.divide(ratios, scale) - 1)) < NEAR_COEFFICIENT
     age_coefficient = reading.idea.expected.by_marker[AGE].coefficient * scale
     if is_one_scale and abs(coefficients.found[AGE].coefficient + 1 - age_coefficient) < NEAR_COEFFICIENT:

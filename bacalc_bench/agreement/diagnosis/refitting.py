@@ -28,6 +28,7 @@ GAIN_IN_FORMULA = 20
 GAIN_IN_ROWS = 2
 # For a published clock, these options are read from the formula instead.
 READ_FROM_THE_FORMULA = ("option crp", "option route")
+ONLY_IN_SCORING = ("option missing_marker", "option route")
 
 
 class Refitting:
@@ -45,7 +46,8 @@ class Refitting:
         if not case.model.trained:
             conventions = [one for one in conventions if one.slot not in READ_FROM_THE_FORMULA]
         of_rows = [one for one in conventions if one.stage is Stage.ROWS]
-        of_weights = [one for one in conventions if one.stage is not Stage.SCALE and not _only_scores(one)]
+        of_weights = [one for one in conventions if one.stage is Stage.WEIGHTS]
+        of_weights += [one for one in of_rows if one.slot not in ONLY_IN_SCORING]
         self.rows = Search(self._judge_rows, of_rows)
         self.weights = Search(self._judge_weights, [*suspected_conventions(case, reading), *of_weights])
         self.scale = Search(self._judge_formula, [one for one in conventions if one.stage is Stage.SCALE])
@@ -154,8 +156,3 @@ class Refitting:
     def _is_the_formula(self, scores: Floats) -> bool:
         with np.errstate(invalid="ignore"):
             return len(self._probe) > 0 and self._verdict(self.reading.sums[self._probe] - scores[self._probe]).matches
-
-
-def _only_scores(convention: Convention) -> bool:
-    """Whether it cannot change a fit."""
-    return convention.slot in ("option missing_marker", "option route")

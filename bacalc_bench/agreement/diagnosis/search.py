@@ -78,7 +78,8 @@ class Search:
 
     def _rank(self, recipe: Recipe) -> tuple[bool, float]:
         verdict = self.judge(recipe)
-        return not verdict.matches, verdict.distance
+        # Of matches that differ only by arithmetic, the earlier convention wins.
+        return not verdict.matches, round(verdict.distance, 5) if verdict.matches else verdict.distance
 
     def _distinct(self, recipes: Iterator[Recipe], unlike: list[Recipe]) -> list[Recipe]:
         """The recipes, closest first. Those at the same distance have the same effect, so the first stands for all."""

@@ -4,9 +4,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from bacalc_bench.data.sample import EVERYONE
+from bacalc_bench.data.sample import EVERYONE, Sample
 from bacalc_bench.methods.kdm import KDMFit, characteristic_correlation
-from bacalc_bench.methods.kdm_file import scales_from_lines
 from bacalc_bench.methods.phenoage import RiskClock
 from bacalc_bench.methods.scales import TrainingScales
 
@@ -71,3 +70,13 @@ def _phenoage_fit(fit: dict[str, Any], markers: list[str]) -> RiskClock:
         divisor=_number(fit["BA_d"]),
         offset=_number(fit["BA_i"]),
     )
+
+
+def scales_from_lines(markers: list[str], fits: list[KDMFit]) -> TrainingScales:
+    """Without training ranges, the lines still tell roughly where adults lie, and so in which units."""
+    at_50 = np.array([fit.q + 50 * fit.k for fit in fits])
+    reach = 2 * np.array([fit.s + 30 * abs(fit.k) for fit in fits])
+    limits = np.column_stack([(at_50 - reach).min(axis=0), (at_50 + reach).max(axis=0)])
+    ages = np.full(len(fits), 50.0)
+    typical_people = Sample(tuple(markers), at_50, ages, dict.fromkeys(markers), limits, at_50.mean(axis=0))
+    return TrainingScales.of(typical_people)

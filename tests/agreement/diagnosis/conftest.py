@@ -1,8 +1,9 @@
 import pytest
+from others_code import KDM_MARKERS
 
 from bacalc_bench import Scenario, simulate_cohort
 
-COLUMNS = "age sex albumin creatinine glucose crp lymph mcv rdw alp wbc sbp totchol bun hba1c".split()
+COLUMNS = ["age", "sex", "crp", *KDM_MARKERS]
 
 
 @pytest.fixture(scope="session")

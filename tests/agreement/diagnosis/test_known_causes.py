@@ -4,6 +4,7 @@ import numpy as np
 import others_code
 import planted
 import pytest
+from helpers import PANEL
 from planted import MARKERS, cohort
 
 from bacalc_bench import Scenario, get_method, simulate_cohort, verify
@@ -16,9 +17,9 @@ NUMERATOR = {"missing_marker": "numerator"}
 def gappy():
     people = cohort(7, people=900, missing=0.06)
     # An impossible value, a pile at an assay's floor, and someone ill enough for the risk to overflow.
-    people.loc[0, "albumin"] = 42
+    people.loc[0, [*MARKERS, "rdw"]] = [120, 42, 0.9, 95, 30, 90, 70, 6, 0.2, 13]
     people["crp"] = people.crp.mask((people.age <= 30) & (people.crp < 0.15), 0.15)
-    people.loc[1, MARKERS + ["rdw"]] = [190, 2.0, 6.0, 500, 5, 115, 400, 25, 9, 24]
+    people.loc[1, [*MARKERS, "rdw", "age"]] = [190, 2.0, 6.0, 500, 5, 115, 400, 25, 9, 24, 80]
     return people
 
 
@@ -58,8 +59,6 @@ def found(against, ours, theirs, people, train=None):
         ("optimiser-stops-short", "phenoage", {}, {"optimiser": "flexsurv"}),
         ("optimiser-converges", "phenoage", {"optimiser": "flexsurv"}, {"optimiser": "newton"}),
         ("age-model-on-complete-rows", "phenoage", {}, {"age_model_rows": "complete"}),
-        ("through-risk", "phenoage", {}, {"route": "risk"}),
-        ("closed-form", "phenoage", {"route": "risk"}, {"route": "linear"}),
         ("through-risk", "phenoage-levine", {}, {"route": "risk"}),
         ("closed-form", "phenoage-levine", {"route": "risk"}, {"route": "linear"}),
         ("implausible-values-scored", "phenoage-levine", {}, {"screen": False}),
@@ -81,11 +80,17 @@ def test_an_option(gappy, cause, against, ours, theirs):
     [
         ("s2-ba-reestimated", "kdm", {}, {"s2_ba_on_new_data": "batch"}),
         ("s2-ba-frozen", "kdm", {"s2_ba_on_new_data": "batch"}, {"s2_ba_on_new_data": "frozen"}),
+        ("through-risk", "phenoage", {}, {"route": "risk"}),
+        ("closed-form", "phenoage", {"route": "risk"}, {"route": "linear"}),
         ("hd-batch-sd", "hd", {}, {"scale": "batch"}),
         ("hd-training-sd", "hd", {"scale": "batch"}, {"scale": "training"}),
     ],
 )
 def test_an_option_for_new_people(people, cause, against, ours, theirs):
+    # Someone ill enough for the risk to overflow.
+    people = people.copy()
+    people.loc[0, ["age", "sbp", "albumin", "lymph"]] = [125, 290, 0.8, 1]
+    people.loc[0, ["creatinine", "glucose", "wbc"]] = [4, 400, 25]
     assert found(against, ours, theirs, people, train=cohort(9, missing=0)) == [cause]
 
 
@@ -116,6 +121,14 @@ def test_a_capped_risk(people):
     people = people.assign(rdw=people.rdw.mask(people.index < 5, 30))
     column = others_code.levine(people, largest_risk=0.9999)
     assert [cause.id for cause in verify(people, column, "phenoage-levine").causes] == ["risk-capped"]
+
+
+@pytest.mark.parametrize("rows", [300, 800, 2000])
+def test_a_large_s2_ba_is_not_taken_for_an_acceleration(demo, rows):
+    options = {"markers": PANEL, "impute": "median", "max_missing": 0.25}
+    column = get_method("kdm-bacalc", **options).fit(demo[:rows]).predict(demo[:rows])
+    causes = verify(demo[:rows], column, "kdm", **options).causes
+    assert [cause.id for cause in causes] == ["signed-r-char", "residual-sd-divisor"]
 
 
 def test_the_raw_component(people):

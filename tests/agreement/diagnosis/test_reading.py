@@ -168,7 +168,7 @@ def test_a_few_wild_values_do_not_disturb_the_formula(people):
 @pytest.mark.parametrize("against", [LEVINE, "kdm"])
 def test_nothing_is_claimed_for_noise(rows, against):
     for seed in range(6):
-        people = simulate_cohort(Scenario(people=rows, aging_sd=12), seed)
+        people = simulate_cohort(Scenario(people=max(rows, 50)), seed)[:rows]
         random = np.random.default_rng(seed)
         options = {"markers": planted.MARKERS, "s2_ba": 100} if against == "kdm" else {}
         right = get_method(against, **options).fit(people).predict(people)

@@ -47,6 +47,9 @@ class Coefficients:
         for marker, term in self.found.items():
             size = np.abs(term.shaped(estimate.rows.columns[marker][:500])).mean()
             self.margins[marker] = estimate.margins[marker] + NEGLIGIBLE / max(size, 1e-12)
+            if not estimate.margins[marker]:
+                # The marker is the same for everyone, so any coefficient fits.
+                self.margins[marker] = np.inf
         self._known = cache(self._known_factors)
 
     def is_zero(self, marker: str) -> bool:
@@ -66,8 +69,8 @@ class Coefficients:
 
     @property
     def comparable(self) -> list[str]:
-        """The markers that both formulas use, with the same transform."""
-        shared = [marker for marker in self.expected if marker in self.found]
+        """The markers that vary and that both formulas use, with the same transform."""
+        shared = [marker for marker in self.expected if np.isfinite(self.margins.get(marker, np.inf))]
         return [marker for marker in shared if self.found[marker].transform == self.expected[marker].transform]
 
     def _known_factors(self, marker: str) -> list[Known]:
@@ -126,6 +129,11 @@ class Coefficients:
         if self.is_zero(marker) or self.fits(marker, scale, NEARLY_ANOTHER_UNIT):
             near_units = []
         return Account(near_units[:1], is_whole=False)
+
+    def possible_units(self, marker: str, scale: float) -> list[Known]:
+        """The wrong units that a coefficient allows, however roughly it is known."""
+        units, _ = self._factors_on_values(marker)
+        return [unit for unit in units if self.fits(marker, scale * unit.value)]
 
     def _factors_on_values(self, marker: str) -> tuple[list[Known], list[Known]]:
         """The wrong units, and the other conversions. Inside a logarithm they would change only the constant."""

@@ -66,9 +66,11 @@ def kdm_steps(coefficients: Coefficients, expected: Formula, fit: KDMFit, names:
 def _usual_ratio(coefficients: Coefficients, names: tuple[str, ...], ratios: Floats, weights: Floats) -> float:
     """The ratio that most markers' coefficients share, or else the one that leaves the sum of the weights as it is."""
     known = ~np.isnan(ratios)
-    median = float(np.sort(ratios[known])[known.sum() // 2])
+    # Age has a vote too, which settles a tie between two markers.
+    votes = np.sort([coefficients.ratio(name) for name in coefficients.comparable if name == AGE or name in names])
+    median = float(votes[len(votes) // 2])
     sharing = np.array([name in coefficients.comparable and coefficients.fits(name, median) for name in names])
-    counted = sharing if 2 * sharing.sum() > known.sum() else known
+    counted = sharing if 2 * sharing.sum() >= known.sum() else known
     return float(np.average(ratios[counted], weights=weights[counted]))
 
 

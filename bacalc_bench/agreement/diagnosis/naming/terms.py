@@ -61,7 +61,37 @@ class _Namer:
             marker: self.coefficients.account(marker, self.scale.value, self.are_as_printed)
             for marker in self.coefficients.expected
         }
-        self.estimate = estimate.given([term for term in map(self._predicted, estimate.formula.terms) if term])
+        self.estimate = self._given_accounts(estimate)
+        self._tell_units_by_the_constant(estimate)
+
+    def _given_accounts(self, estimate: Estimate) -> Estimate:
+        return estimate.given([term for term in map(self._predicted, estimate.formula.terms) if term])
+
+    def _tell_units_by_the_constant(self, estimate: Estimate) -> None:
+        """A coefficient that a unit has made tiny may pass for zero. Only the unit leaves the constant as it is."""
+        for marker, account in self.accounts.items():
+            if account.is_whole or not self.coefficients.is_zero(marker):
+                continue
+            for unit in self.coefficients.possible_units(marker, self.scale.value):
+                self.accounts[marker] = Account([unit], is_whole=True)
+                trial = self._given_accounts(estimate)
+                left = abs(trial.formula.intercept - self._scaled.intercept)
+                if left <= trial.margins[INTERCEPT] + SLIGHT_SHIFT < abs(self._constant) / 2:
+                    self.estimate = trial
+                    break
+                self.accounts[marker] = account
+
+    @property
+    def _scaled(self) -> Formula:
+        """The reference's formula under the common scale."""
+        scale = self.scale.value
+        pivot = self.knowledge.pivot or 0.0
+        terms = tuple(replace(term, coefficient=term.coefficient * scale) for term in self.expected.terms)
+        return Formula(pivot + scale * (self.expected.intercept - pivot), terms)
+
+    @property
+    def _constant(self) -> float:
+        return self.estimate.formula.intercept - self._scaled.intercept
 
     def _predicted(self, found: Term) -> Term | None:
         """The term with the coefficient that known causes give it, if they do."""
@@ -73,20 +103,15 @@ class _Namer:
 
     def naming(self) -> Naming:
         scale = self.scale.value
-        pivot = self.knowledge.pivot or 0.0
-        scaled_terms = tuple(replace(term, coefficient=term.coefficient * scale) for term in self.expected.terms)
-        scaled = Formula(pivot + scale * (self.expected.intercept - pivot), scaled_terms)
-        constant = self.estimate.formula.intercept - scaled.intercept
+        scaled = self._scaled
 
-        changes = {}
-        for found in sorted(self.estimate.formula.terms, key=lambda term: -self._moves(term, scaled)):
-            changes[found.marker] = self._term_changes(scaled.by_marker.get(found.marker), found, constant)
-            constant -= sum(change.shift for change in changes[found.marker])
+        ways = [self._changes_of_terms(scaled, as_published) for as_published in (True, False)]
+        changes, constant = min(ways, key=lambda way: self._without_a_name(way[1]))
 
         steps = []
         if self.scale != UNCHANGED:
             cause = self.scale.cause
-            if cause is None and abs(constant) < ABOUT_THE_PIVOT * abs((scale - 1) * pivot):
+            if cause is None and abs(constant) < ABOUT_THE_PIVOT * abs((scale - 1) * (self.knowledge.pivot or 0)):
                 cause = self.knowledge.other_scale(scale)
             if cause is None:
                 scaled = replace(scaled, intercept=scaled.intercept + constant)
@@ -114,6 +139,19 @@ class _Namer:
 
     # One term
 
+    def _changes_of_terms(self, scaled: Formula, as_published: bool) -> tuple[dict[str, list[_Change]], float]:
+        """Each marker's changes, and the constant that they leave.
+
+        A term is changed about its published centre, or else about whatever leaves least of the constant.
+        """
+        constant = self._constant
+        changes = {}
+        for found in sorted(self.estimate.formula.terms, key=lambda term: -self._moves(term, scaled)):
+            expected = scaled.by_marker.get(found.marker)
+            changes[found.marker] = self._term_changes(expected, found, None if as_published else constant)
+            constant -= sum(change.shift for change in changes[found.marker])
+        return changes, constant
+
     def _mean(self, term: Term | None) -> float:
         """What a term adds to the average score."""
         if term is None or not term.coefficient:
@@ -127,8 +165,7 @@ class _Namer:
             return 0.0
         return abs(self._mean(found) - self._mean(expected))
 
-    def _term_changes(self, expected: Term | None, found: Term, constant: float) -> list[_Change]:
-        """The changes of one term. Each takes its part of the `constant` if it was evidently made about a centre."""
+    def _term_changes(self, expected: Term | None, found: Term, constant: float | None) -> list[_Change]:
         source = self.inputs[found.marker]
         if expected is None or not expected.coefficient:
             if not found.coefficient:
@@ -146,15 +183,17 @@ class _Namer:
             is_unit = cause.id in ("marker-wrong-unit", "crp-unit")
             shift = 0.0 if is_unit else self._centring(term, changed, constant, not self.knowledge.is_published)
             changes.append(_Change(cause, changed, shift))
-            constant -= shift
+            constant = None if constant is None else constant - shift
             term = changed
         return changes
 
-    def _centring(self, old: Term | None, new: Term, constant: float, about_mean: bool) -> float:
+    def _centring(self, old: Term | None, new: Term, constant: float | None, about_mean: bool) -> float:
         """The part of the constant that goes with a change of term: none, or what keeps a typical score in place."""
         shifts = [0.0]
         if old is not None and old.centre:
             shifts.append((old.coefficient - new.coefficient) * old.centre)
+        if constant is None:
+            return shifts[-1]
         if about_mean:
             shifts.append(self._mean(old) - self._mean(new))
         return min(shifts, key=lambda shift: abs(constant - shift))
@@ -213,6 +252,9 @@ class _Namer:
                 return {term.marker: factor for term, factor in zip(terms, factors, strict=True) if factor != 1}
         return {}
 
+    def _without_a_name(self, constant: float) -> float:
+        return 0.0 if self._units_in_logarithms(constant) else abs(constant)
+
     def _constant_changes(self, constant: float, units: dict[str, float]) -> list[_Change]:
         margin = self.estimate.margins[INTERCEPT] + NEGLIGIBLE
         changes = []
@@ -255,6 +297,8 @@ class _Namer:
         """ln(1 + 10 x) is ln(x + 0.1) and a constant. Once the constant has shown the unit, the shift has its name."""
         if change.cause.id != "log-offset" or change.term is None:
             return change
-        marker = change.term.marker
-        cause = wording.other_transform(self.inputs[marker], change.term, self.expected.by_marker[marker], factor)
-        return change._replace(cause=cause)
+        source = self.inputs[change.term.marker]
+        expected = self.expected.by_marker[change.term.marker]
+        if np.isclose(change.term.shift * factor, expected.shift):
+            return change._replace(cause=wording.wrong_unit(source, factor))
+        return change._replace(cause=wording.other_transform(source, change.term, expected, factor))

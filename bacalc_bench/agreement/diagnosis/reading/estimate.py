@@ -33,7 +33,7 @@ STANDARD_ERRORS = 4.5
 # The residuals of an inexact formula are no noise, so more rows than this make it no surer.
 MOST_TELLING_ROWS = 300
 # In an inexact formula, a shape stays only if the residuals would be this many times as large without it.
-SHAPE_MUST_MATTER = 1.25
+SHAPE_MUST_MATTER = 1.6
 INTERCEPT = ""
 
 

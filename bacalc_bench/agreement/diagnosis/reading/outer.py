@@ -48,7 +48,8 @@ class Curve:
         grid = np.linspace(self.lowest, self.highest, 2000)
         nudge = 1e-6 * (self.highest - self.lowest)
         with np.errstate(all="ignore"):
-            on_grid = np.fmax.accumulate(self.function(grid))
+            grid = grid[np.isfinite(self.function(grid))]
+            on_grid = np.maximum.accumulate(self.function(grid))
             scores = np.interp(values, on_grid, grid)
             for _ in range(3):
                 reached = self.function(scores)
