@@ -37,6 +37,8 @@ def suspected_conventions(case: Case, reading: Reading) -> Iterator[Convention]:
     """Yield the wrong units that the coefficients suggest, and the markers whose weight is too small to be seen."""
     if not case.model.trained or case.same_input:
         return
+    if case.can_refit and case.sex and not case.model.by and _scores_one_sex(case):
+        yield known.other_groups(case.model, case.sex, is_sex=True)
     coefficients = _largest_group(case, reading)
     ratios = _marker_ratios(coefficients)
     usual = np.median(list(ratios.values())) if ratios else 1
@@ -48,6 +50,12 @@ def suspected_conventions(case: Case, reading: Reading) -> Iterator[Convention]:
             for factor in source.other_units:
                 if 1 / NEAR_UNIT < ratios[name] / usual / factor < NEAR_UNIT:
                     yield known.marker_rescaled(source, factor, wording.wrong_unit(source, factor))
+
+
+def _scores_one_sex(case: Case) -> bool:
+    """A fit by sex can fail for one of them, and then shows no groups."""
+    sexes = case.variants.data.variable(str(case.sex)).sexes
+    return len(sexes.take(np.isfinite(case.target.column)).masks()) < len(sexes.masks())
 
 
 def shares_most_terms(case: Case, reading: Reading, recipe: Recipe) -> bool:

@@ -48,6 +48,9 @@ class Refitting:
         of_rows = [one for one in conventions if one.stage is Stage.ROWS]
         of_weights = [one for one in conventions if one.stage is Stage.WEIGHTS]
         of_weights += [one for one in of_rows if one.slot not in ONLY_IN_SCORING]
+        if case.variants.has_missing:
+            # Without imputation each marker has its own n, and so its own change from another divisor.
+            of_weights += [one for one in conventions if one.slot == "option sd_divisor"]
         self.rows = Search(self._judge_rows, of_rows)
         self.weights = Search(self._judge_weights, [*suspected_conventions(case, reading), *of_weights])
         self.scale = Search(self._judge_formula, [one for one in conventions if one.stage is Stage.SCALE])
@@ -132,7 +135,10 @@ class Refitting:
             return self._verdict(differences - differences.mean())
 
     def _judge_rows(self, recipe: Recipe) -> Closeness:
-        """How many of the other rows differ, once the formula is the column's. Less than one ranks the near misses."""
+        """How many of the other rows differ, once the formula is the column's.
+
+        A row that only one side scores counts twice, and a fraction of one ranks the near misses.
+        """
         case = self.case
         rows = self._others
         scores = case.variants.scores(recipe)
@@ -150,8 +156,9 @@ class Refitting:
         misses = differs(predicted, column, self.reading.slack[rows] + case.target.tolerance)
         if not case.model.trained:
             misses &= ~np.isinf(column)
+        one_sided = misses & (np.isnan(predicted) != np.isnan(column))
         gap = np.sqrt(gaps_between(predicted, column)).sum() / len(rows)
-        return Closeness(float(misses.sum() + gap / (1 + gap) / 2), matches=not misses.any())
+        return Closeness(float(misses.sum() + one_sided.sum() + gap / (1 + gap) / 2), matches=not misses.any())
 
     def _is_the_formula(self, scores: Floats) -> bool:
         with np.errstate(invalid="ignore"):
