@@ -250,6 +250,10 @@ class KDM(Method):
             return noise_ratio * self._variance(sample.age, sample.weights)
         return noise_ratio * (float(np.ptp(sample.age)) ** 2 / 12)
 
+    @property
+    def scores_by_batch(self) -> bool:
+        return self.s2_ba is None and self.s2_ba_on_new_data == "batch"
+
     def score_group(self, fit: KDMFit, sample: Sample) -> Outputs:
         sums = self._sums_for_scoring(fit, sample)
         s2_ba = self._s2_ba_for_scoring(fit, sample)

@@ -23,6 +23,9 @@ from bacalc_bench.support.errors import InputError
 # The relative sizes of the units that a marker outside the catalogue is taken to have.
 USUAL_UNIT_SIZES = [1.0, 10.0, 1000.0]
 MOST_GROUPS = 12
+ROWS_AT_A_GLANCE = 60
+# Beyond this many columns, a table holds omics, and not all of them are tried.
+MOST_COLUMNS = 300
 # BioAge's column of this name holds ln(1 + CRP).
 LOGGED_CRP = "lncrp"
 
@@ -136,17 +139,22 @@ class Inputs:
 
     def _groupings(self, rows: Integers) -> dict[str, Integers]:
         """Each of these rows' class, for every column that parts them into a few. Sex comes first."""
-        table = self.people.frame.iloc[rows]
+        groupings = {}
+        for header in self._with_few_classes:
+            codes, classes = pd.factorize(self.people.variable(header).cells.iloc[rows].astype(str))
+            if 2 <= len(classes) <= MOST_GROUPS:
+                groupings[header] = codes
+        return groupings
+
+    @cached_property
+    def _with_few_classes(self) -> list[str]:
+        """A glance at some rows rules most columns out."""
         headers = self.people.headers
         used = [source.header for source in self.panel.values()]
-        groupings = {}
-        for header in sorted(headers, key=lambda header: header != self.sex):
-            cells = table.iloc[:, headers.index(header)]
-            if header not in used and headers.count(header) == 1:
-                codes, classes = pd.factorize(cells.astype(str) if cells.dtype == object else cells)
-                if 2 <= len(classes) <= MOST_GROUPS:
-                    groupings[header] = codes
-        return groupings
+        glance = self.people.frame.iloc[:: max(1, len(self.people) // ROWS_AT_A_GLANCE), :MOST_COLUMNS].astype(str)
+        classes = dict(zip(headers, glance.nunique(), strict=False))
+        few = [header for header, count in classes.items() if count <= MOST_GROUPS + 1 and headers.count(header) == 1]
+        return sorted({*few, *filter(None, [self.sex])} - set(used), key=lambda header: (header != self.sex, header))
 
     def _grouping(self, header: str) -> Groups:
         variable = self.people.variable(header)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from bacalc_bench.agreement.diagnosis.inputs import Input, Inputs, numeric_columns
+from bacalc_bench.agreement.diagnosis.inputs import MOST_COLUMNS, Input, Inputs, numeric_columns
 from bacalc_bench.agreement.diagnosis.reading.further import select_for_a_distance, select_markers
 from bacalc_bench.agreement.diagnosis.reading.least_squares import Rows, least_squares
 from bacalc_bench.agreement.diagnosis.reading.outer import likely_at_a_limit
@@ -20,8 +20,6 @@ from bacalc_bench.methods.formula import AGE, Term
 from bacalc_bench.support.arrays import Floats, Integers, Mask
 
 ROWS_TO_SELECT_ON = 1000
-# Beyond this many columns, a table holds omics, and only those that the catalogue knows are tried.
-MOST_COLUMNS = 300
 # A formula in the right markers leaves less than this share of what age alone does, even if it is not exact.
 NEARLY_EXACT = 0.1
 LOGARITHMS = {("log", 0.0): "log", ("log", 1.0): "log1p"}

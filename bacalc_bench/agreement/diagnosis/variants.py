@@ -19,6 +19,7 @@ from bacalc_bench.agreement.diagnosis.conventions import (
 from bacalc_bench.data.dataset import Dataset
 from bacalc_bench.data.impute.imputation import Imputation
 from bacalc_bench.data.sample import Sample
+from bacalc_bench.methods.by_group import Outputs
 from bacalc_bench.methods.method import Method
 from bacalc_bench.scoring.fitting import Fitted, Samples, read_samples
 from bacalc_bench.support.arrays import Floats, straight_line
@@ -108,7 +109,7 @@ class Variants:
                 preparation = Preparation(source, edits, COMPLETE_TRAINING in recipe, model.impute, model.max_missing)
                 imputation, samples = self._imputed(preparation)
                 model.fit_prepared(samples.training, imputation)
-                return Fitted(model, samples.training, samples.scored, model.score_prepared(samples.scored))
+                return Fitted(model, samples.training, samples.scored, _outputs(model, samples.scored))
         except (InputError, np.linalg.LinAlgError):
             return None
 
@@ -147,10 +148,21 @@ class Variants:
         if preparation.trained_on_complete:
             training = training.take(training.gaps == 0)
         imputation = Imputation.fit(training, preparation.impute, preparation.max_missing)
-        training = imputation.apply(training)
-        if raw.same_people and len(training_edits) == len(preparation.edits) and not preparation.trained_on_complete:
-            return imputation, Samples(training, training)
-        return imputation, Samples(training, imputation.apply(_edited(raw.scored, list(preparation.edits))))
+        training = scored = imputation.apply(training)
+        if not raw.same_people or len(training_edits) < len(preparation.edits) or preparation.trained_on_complete:
+            scored = imputation.apply(_edited(raw.scored, list(preparation.edits)))
+        if training.left_out is not None:
+            # Here once, and not in each of the many fits.
+            training = training.take(~training.left_out)
+        return imputation, Samples(training, scored)
+
+
+def _outputs(model: Method, sample: Sample) -> Outputs:
+    """Scoring those who are left out too, and blanking them afterwards, spares a copy of the matrix."""
+    if sample.left_out is None or not sample.complete or model.scores_by_batch:
+        return model.score_prepared(sample)
+    outputs = model.score_prepared(replace(sample, left_out=None))
+    return {name: np.where(sample.left_out, np.nan, values) for name, values in outputs.items()}
 
 
 def _breadth(convention: Convention) -> int:

@@ -21,7 +21,7 @@ FEWEST_ROWS_FOR_A_CURVE = 100
 MOST_ROUNDS = 4
 # An idea is tried if a quick fit leaves less than the first share of the residuals. Below the second, it goes first.
 PROMISING = 0.75
-COMPELLING = 0.1
+COMPELLING = 0.3
 # An inexact reading replaces a simpler one if it leaves less than this share of its error.
 CLEARLY_CLOSER = 0.6
 # A value goes with an inexact formula if it lies within this many times the median residual.
