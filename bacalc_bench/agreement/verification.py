@@ -114,7 +114,10 @@ def _given_scores(people: Dataset, column: str | pd.Series | ArrayLike) -> Float
         if not (column.index.is_unique and index.is_unique and column.index.isin(index).all()):
             raise InputError("The scores' index does not match the data's. Align them, or pass a plain array.")
         column = column.reindex(index)
-    values = pd.Series(column).to_numpy(float, na_value=np.nan)
+    try:
+        values = pd.Series(column).to_numpy(float, na_value=np.nan)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"The scores must be one column of numbers ({error}).") from None
     if len(values) != len(people):
         raise InputError(f"There are {len(values):,} scores for {len(people):,} rows.")
     return values

@@ -1,10 +1,12 @@
 """When `verify` passes a column, and when it fails it."""
 
+import numpy as np
 import pandas as pd
+import pytest
 from helpers import PANEL, P
 from planted import KDM_OPTIONS, cohort, correct_kdm
 
-from bacalc_bench import get_method, load_model, verify
+from bacalc_bench import InputError, get_method, load_model, verify
 
 
 def test_one_person_can_be_verified():
@@ -18,6 +20,12 @@ def test_a_rounded_column_is_held_to_its_rounding():
     shifted = scores + 0.02
     assert verify(data, scores.round(1), "kdm", **KDM_OPTIONS).passed
     assert not verify(data, shifted.round(1), "kdm", **KDM_OPTIONS).passed
+
+
+@pytest.mark.parametrize("scores", [["old"], [[41.8, 41.9]]])
+def test_scores_that_are_no_column_of_numbers_are_refused(scores):
+    with pytest.raises(InputError, match="one column of numbers"):
+        verify(pd.DataFrame([P]), np.array(scores), against="phenoage-levine", units={"crp": "mg/dL"})
 
 
 def test_a_blank_is_a_difference():

@@ -36,8 +36,14 @@ def cause_of(result, marker):
 def test_only_rounding(cohort, implementation):
     result = against_levine(cohort, implementation)
     assert ids(result)[0] == "rounded-coefficients"
-    assert result.causes[0].years == pytest.approx(0.05, abs=0.01)
+    assert all(cause.is_rounding for cause in result.causes)
     assert any(line.startswith("The only cause is the rounding of constants.") for line in result.summary())
+
+
+def test_each_rounded_constant_is_named(cohort):
+    result = against_levine(cohort, code.rounded_constants)
+    assert ids(result)[:4] == ["rounded-coefficients", "intercept-19.907", "conversion-0.0555", "conversion-88.4017"]
+    assert result.causes[0].years == pytest.approx(0.05, abs=0.01)
 
 
 def test_a_unit_is_not_hidden_by_small_constants(cohort):

@@ -1,5 +1,7 @@
 """A column's formula is read back whatever its faults, and never from noise or from too few rows."""
 
+from itertools import product
+
 import numpy as np
 import planted
 import pytest
@@ -101,6 +103,22 @@ def test_a_fit_by_any_group_is_found(people):
     result = verify(people, column, "kdm", markers=planted.MARKERS)
     assert ids(result) == ["by-group-fit"]
     assert result.formula.by == "site"
+
+
+def test_every_marker_may_be_held_within_limits(people):
+    markers = [name for name in planted.LEVINE_SLOPES if name != "age"]
+    held = people.assign(**{name: people[name].clip(*people[name].quantile([0.03, 0.95])) for name in markers})
+    result = verify(people, planted.levine(held, set()), LEVINE)
+    assert {(cause.id, cause.marker) for cause in result.causes} == set(
+        product(["marker-floor", "marker-cap"], markers)
+    )
+
+
+def test_wrong_units_inside_two_logarithms(people):
+    # `planted` converts glucose, so this gives it the logarithm of mg/dL.
+    logged = people.assign(glucose=np.log(people.glucose) / 0.05551)
+    result = verify(people, planted.levine(logged, {"crp-unit"}), LEVINE)
+    assert set(ids(result)) == {"marker-transformed", "marker-wrong-unit", "crp-unit"}
 
 
 def test_a_floor_under_a_crp_of_zero(people):

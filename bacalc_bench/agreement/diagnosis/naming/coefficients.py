@@ -101,9 +101,9 @@ class Coefficients:
         return max(supports, key=lambda known: supports[known])
 
     def are_as_printed(self, scale: float) -> bool:
-        """Whether more coefficients are the paper's rounded ones than the exact ones."""
+        """Whether clearly more coefficients are the paper's rounded ones than the exact ones."""
         printed = [self.fits(marker, scale * self._printed_factor(marker)) for marker in self.comparable]
-        return sum(printed) > sum(self.fits(marker, scale) for marker in self.comparable)
+        return sum(printed) > 1 + sum(self.fits(marker, scale) for marker in self.comparable)
 
     def account(self, marker: str, scale: float, are_as_printed: bool) -> Account:
         """The fewest known factors that give a coefficient, or else a wrong unit that nearly does."""

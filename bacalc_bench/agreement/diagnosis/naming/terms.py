@@ -280,7 +280,8 @@ class _Namer:
         for shifts in product(*([NO_SHIFT, *choices] for choices in self.knowledge.constants(self.scale.value))):
             miss = abs(constant - sum(known.value for known in shifts))
             further = {known.cause for known in shifts if known.cause} - named
-            if miss <= margin and (margin < SURE_INTERCEPT or not further):
+            # The more of them may be combined, the likelier it is that some sum fits by chance.
+            if miss <= margin and (not further or margin < SURE_INTERCEPT / 3 ** len(further)):
                 fitting.append((len(further), miss, shifts))
         if not fitting:
             return []

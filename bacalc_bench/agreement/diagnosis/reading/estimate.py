@@ -15,7 +15,7 @@ from bacalc_bench.agreement.diagnosis.reading.least_squares import (
     standard_errors,
     with_fitted_knots,
 )
-from bacalc_bench.agreement.diagnosis.reading.shapes import ShapeSearch, UnitSizes, defined_for, plain
+from bacalc_bench.agreement.diagnosis.reading.shapes import ShapeSearch, UnitSizes, defined_on, plain
 from bacalc_bench.methods.formula import AGE, Formula, Term
 from bacalc_bench.support.arrays import Integers, Mask
 
@@ -121,7 +121,7 @@ def estimate_formula(rows: Rows, expected: Formula, unit_sizes: UnitSizes) -> Es
     # Nothing can be told of a marker that is the same for everyone.
     constant = [term for term in expected.terms if np.ptp(some.columns[term.marker]) == 0]
     varying = {term.marker: term for term in expected.terms if term not in constant}
-    start = [defined_for(term, some.columns[term.marker]) or Term(term.marker, 1) for term in varying.values()]
+    start = defined_on(some, varying.values())
     first = least_squares(some.without(constant), start)
     if first is None or first.projection.is_singular or _distinct_people(first) < rows_needed(expected):
         return None

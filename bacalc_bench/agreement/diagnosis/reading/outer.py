@@ -7,8 +7,8 @@ import numpy as np
 
 from bacalc_bench.agreement.diagnosis.cause import Cause
 from bacalc_bench.agreement.diagnosis.reading.least_squares import LARGEST_RESIDUAL, Rows, least_squares
-from bacalc_bench.agreement.diagnosis.reading.shapes import ShapeSearch, UnitSizes, defined_for
-from bacalc_bench.methods.formula import AGE, Formula, Term
+from bacalc_bench.agreement.diagnosis.reading.shapes import ShapeSearch, UnitSizes, defined_on
+from bacalc_bench.methods.formula import AGE, Formula
 from bacalc_bench.support.arrays import Floats, Mask
 
 MOST_KNOTS = 30
@@ -71,7 +71,7 @@ def fit_curve(rows: Rows, expected: Formula, unit_sizes: UnitSizes, of_accelerat
         age = expected.by_marker[AGE]
         expected = expected.with_term(replace(age, coefficient=age.coefficient - 1))
     error = SPLINE_ERROR * float(values.std())
-    terms = [defined_for(term, rows.columns[term.marker]) or Term(term.marker, 1) for term in expected.terms]
+    terms = defined_on(rows, expected.terms)
     # If the column is a curve of the reference itself, the reference's scores in its order are already the answer.
     scores = np.empty(len(rows))
     scores[np.argsort(values)] = np.sort(Formula(expected.intercept, tuple(terms)).scores(rows.columns))

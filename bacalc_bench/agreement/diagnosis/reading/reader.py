@@ -8,9 +8,10 @@ import numpy as np
 
 from bacalc_bench.agreement.diagnosis.reading.estimate import Estimate, estimate_formula, rows_needed, spread_rows
 from bacalc_bench.agreement.diagnosis.reading.further import select_markers
-from bacalc_bench.agreement.diagnosis.reading.least_squares import LARGEST_RESIDUAL, Projection, Rows, least_squares
+from bacalc_bench.agreement.diagnosis.reading.least_squares import LARGEST_RESIDUAL, Rows
 from bacalc_bench.agreement.diagnosis.reading.outer import Curve, Limits, find_limits, fit_curve, likely_at_a_limit
-from bacalc_bench.agreement.diagnosis.reading.shapes import UnitSizes, defined_for
+from bacalc_bench.agreement.diagnosis.reading.quick_fits import error_by_group, error_under, share_left_by_a_curve
+from bacalc_bench.agreement.diagnosis.reading.shapes import UnitSizes, defined_on
 from bacalc_bench.data.groups import Groups
 from bacalc_bench.data.sample import EVERYONE
 from bacalc_bench.methods.formula import AGE, Formula, Term
@@ -226,20 +227,20 @@ class _Reader:
             positions = positions[largest[positions]]
         some = np.random.default_rng(0).permutation(positions)[:ROWS_TO_WEIGH_IDEAS]
         rows = self._rows_for(idea).take(some)
-        shapes = [defined_for(term, rows.columns[term.marker]) or Term(term.marker, 1) for term in shapes]
-        present = _error_under(idea.curve, rows, shapes)
+        shapes = defined_on(rows, shapes)
+        present = error_under(idea.curve, rows, shapes)
         if not present > np.median(rows.allowed):
             return
 
         errors: dict[Callable[[], Idea | None], float] = {}
         for curve in self.surroundings.curves:
-            errors[partial(replace, idea, curve=curve)] = _error_under(curve, rows, shapes)
+            errors[partial(replace, idea, curve=curve)] = error_under(curve, rows, shapes)
         if idea.by is None:
             for header, codes in self.surroundings.groupings(some).items():
-                errors[partial(replace, idea, by=header)] = _error_by_group(idea, rows, shapes, codes)
+                errors[partial(replace, idea, by=header)] = error_by_group(idea.curve, rows, shapes, codes)
         if idea.curve is None and len(rows) >= FEWEST_ROWS_FOR_A_CURVE:
             for of_acceleration in (False, True):
-                error = present * _share_left_by_a_curve(rows, idea.expected, of_acceleration)
+                error = present * share_left_by_a_curve(rows, idea.expected, of_acceleration)
                 errors[partial(self._with_spline, idea, positions, of_acceleration)] = error
         promising = [make for make in sorted(errors, key=errors.__getitem__) if errors[make] < largest_share * present]
         makers = promising[:2]
@@ -265,48 +266,3 @@ class _Reader:
         if not added:
             return None
         return replace(idea, expected=Formula(idea.expected.intercept, (*idea.expected.terms, *added)))
-
-
-def _error_under(curve: Curve | None, rows: Rows, shapes: Sequence[Term]) -> float:
-    """The mean residual of a quick fit, in which no shape is sought."""
-    under = rows if curve is None else curve.undo(rows)
-    is_told = np.isfinite(under.response)
-    fit = least_squares(under.take(is_told), shapes) if is_told.mean() > 0.5 else None
-    if fit is None:
-        return np.inf
-    scores = fit.formula.scores(rows.columns)
-    if curve is not None:
-        scores = curve.apply(scores, rows.columns[AGE])
-    return float(np.abs(rows.response - scores).mean())
-
-
-def _error_by_group(idea: Idea, rows: Rows, shapes: Sequence[Term], codes: Integers) -> float:
-    errors = []
-    sizes = []
-    for code, size in enumerate(np.bincount(codes[codes >= 0])):
-        if size >= rows_needed(idea.expected):
-            # A small group's own fit comes closer by chance.
-            chance = np.sqrt(size / (size - len(shapes) - 1))
-            errors.append(chance * _error_under(idea.curve, rows.take(codes == code), shapes))
-            sizes.append(size)
-    if len(sizes) < 2 or sum(sizes) < 0.9 * len(rows):
-        return np.inf
-    # Of two columns that part the people alike, the one with fewer classes wins.
-    return float(np.average(errors, weights=sizes) + rows.allowed.min()) * (1 + len(sizes) / 100)
-
-
-def _share_left_by_a_curve(rows: Rows, expected: Formula, of_acceleration: bool) -> float:
-    """The share of a linear fit's residuals that a polynomial in its scores leaves."""
-    baseline = rows.columns[AGE] if of_acceleration else 0
-    terms = [defined_for(term, rows.columns[term.marker]) or Term(term.marker, 1) for term in expected.terms]
-    fit = least_squares(rows, terms)
-    if fit is None:
-        return np.inf
-    scores = fit.formula.scores(rows.columns)
-    residuals = rows.response - scores
-    scores = scores - baseline
-    if np.ptp(scores) == 0 or not residuals.any():
-        return np.inf
-    powers = np.vander(np.tanh((scores - np.median(scores)) / (4 * scores.std())), 7).T
-    left = Projection(powers).residuals(residuals)
-    return float(np.abs(left).mean() / np.abs(residuals).mean())

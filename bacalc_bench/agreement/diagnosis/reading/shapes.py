@@ -5,7 +5,7 @@ every shape for it, and goes on until nothing is left or nothing helps. Each dep
 so that a shape is adopted only on strong evidence.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -45,13 +45,18 @@ def _with_transform_of(term: Term, other: Term) -> Term:
     return replace(term, transform=other.transform, shift=other.shift)
 
 
-def defined_for(term: Term, values: Floats) -> Term | None:
+def _defined_for(term: Term, values: Floats) -> Term | None:
     """The term, with a floor if zeros need one. Return None if no floor can make it defined."""
     if np.isfinite(term.shaped(values.min(keepdims=True)))[0] and (term.transform == "none" or values.min() >= 0):
         return term
     if values.min() != 0 or values.max() == 0:
         return None
     return replace(term, low=float(values[values > 0].min() / 2))
+
+
+def defined_on(rows: Rows, terms: Iterable[Term]) -> list[Term]:
+    """The terms as a search can start from them. One that cannot be computed starts without a transform."""
+    return [_defined_for(term, rows.columns[term.marker]) or Term(term.marker, 1) for term in terms]
 
 
 class ShapeSearch:
@@ -206,7 +211,7 @@ class ShapeSearch:
         families.append([replace(logged, shift=float(share * np.median(values))) for share in SHIFTS])
         families.append(list(self._roundings(_with_transform_of(unlimited, term))))
         for family in families:
-            defined = [defined_for(shape, values) for shape in family]
+            defined = [_defined_for(shape, values) for shape in family]
             yield [shape for shape in defined if shape is not None]
 
     def _with_best_limits(self, shape: Term, others: Projection, left: Floats, spare_rows: int) -> tuple[float, Term]:
