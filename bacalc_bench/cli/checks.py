@@ -82,6 +82,8 @@ def verify(
         if result.formula and not (result.passed and result.method is None):
             show("", "The column's formula, in years for each unit:")
             show_table(result.formula.as_text())
+            for sentence in result.formula.around:
+                show(sentence)
     raise Exit(0 if result.passed else 1)
 
 

@@ -71,8 +71,8 @@ def _fixed_value(case: Case, term: Term, part: float) -> str:
     source = case.inputs[term.marker]
     shaped = round(part / term.coefficient, 4)
     if term.transform == "log":
-        return f"{source.header} {amount(source, np.exp(shaped) - term.shift)}"
-    name = source.header if term.transform == "none" else f"{term.transform}({source.header})"
+        return f"{source.label} {amount(source, np.exp(shaped) - term.shift)}"
+    name = source.label if term.transform == "none" else f"{term.transform}({source.label})"
     return f"{name} {amount(source, shaped + 0.0)}"
 
 

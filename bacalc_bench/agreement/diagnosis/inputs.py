@@ -48,6 +48,11 @@ class Input:
         return cls(name, header, unit, parse_header(base).marker, logarithm)
 
     @property
+    def label(self) -> str:
+        """What sentences call it. The header may name another unit than the one that the method takes."""
+        return split_logarithm(self.name)[1] if self.logarithm else self.name
+
+    @property
     def is_crp(self) -> bool:
         return self.marker is not None and self.marker.name == "crp"
 
@@ -111,10 +116,10 @@ class Inputs:
         """The name and the term under which a formula shows it, which for BioAge's lncrp need more care."""
         source = self[term.marker]
         if not source.is_stored_as_logarithm:
-            return source.header, term
+            return source.label, term
         if plain(term) == Term(term.marker, 1.0, "log", shift=1.0):
-            return source.header, Term(term.marker, term.coefficient)
-        return f"expm1({source.header})", term
+            return source.label, Term(term.marker, term.coefficient)
+        return f"expm1({source.label})", term
 
     def surroundings(self, curves: Sequence[Curve] = (), with_other_markers: bool = True) -> Surroundings:
         return Surroundings(

@@ -50,12 +50,13 @@ class RecoveredFormula:
     def _part_as_dict(self, part: SideBySide) -> dict[str, Any]:
         terms = []
         for term in part.found.terms:
-            marker, found = self.inputs.as_stored(term)
+            source = self.inputs[term.marker]
+            name, found = self.inputs.as_stored(term)
             _, expected = self.inputs.as_stored(part.expected.by_marker.get(term.marker, Term(term.marker, 0.0)))
             terms.append(
                 {
-                    "marker": marker,
-                    "unit": self.inputs[term.marker].unit,
+                    "marker": source.header if name == source.label else name,
+                    "unit": source.unit,
                     "transform": _transform(found),
                     "shift": 0.0 if _transform(found) == "log1p" else found.shift,
                     "low": found.low if np.isfinite(found.low) else None,

@@ -68,15 +68,15 @@ def _which(case: Case, scores: Floats, rows: Mask, compared: Mask) -> str:
         return " All of them lack a marker."
     rules = []
     covered = np.zeros(len(rows), bool)
-    variables = {case.inputs[name].header: values for name, values in case.inputs.columns(sample).items()}
-    for header, values in (variables | {"a score": scores}).items():
+    variables = {case.inputs[name].label: values for name, values in case.inputs.columns(sample).items()}
+    for label, values in (variables | {"a score": scores}).items():
         below = rows & (values < np.fmin.reduce(values[others]))
         above = rows & (values > np.fmax.reduce(values[others]))
         if (below & ~covered).sum() >= FEWEST_AT_AN_END:
-            rules.append(f"{header} of {figure(values[below].max())} or less")
+            rules.append(f"{label} of {figure(values[below].max())} or less")
             covered |= below
         if (above & ~covered).sum() >= FEWEST_AT_AN_END:
-            rules.append(f"{header} of {figure(values[above].min())} or more")
+            rules.append(f"{label} of {figure(values[above].min())} or more")
             covered |= above
     if covered.sum() < NEARLY_ALL * rows.sum():
         return ""
@@ -86,7 +86,7 @@ def _which(case: Case, scores: Floats, rows: Mask, compared: Mask) -> str:
 def _variables(case: Case, rows: Integers, with_products: bool) -> dict[str, Floats]:
     """The markers, age, sex and missingness, standardised. A formula leaves only what is not linear in those."""
     sample = case.variants.sample.take(rows)
-    variables = {case.inputs[name].header: values for name, values in zip(sample.names, sample.x.T, strict=True)}
+    variables = {case.inputs[name].label: values for name, values in zip(sample.names, sample.x.T, strict=True)}
     variables[AGE] = sample.age
     measured = list(variables)
     variables["number of missing markers"] = sample.gaps.astype(float)

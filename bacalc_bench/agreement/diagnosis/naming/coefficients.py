@@ -150,6 +150,6 @@ class Coefficients:
 
     def _base_ten(self, term: Term) -> Cause:
         source = self.inputs[term.marker]
-        text = f"{source.header} enters as its base-10 logarithm."
+        text = f"{source.label} enters as its base-10 logarithm."
         cause = Cause("marker-transformed", text, "Use the natural logarithm.", source.header)
         return replace(cause, id=CRP["log10"].id, text=CRP["log10"].text) if source.is_crp else cause

@@ -90,6 +90,6 @@ def _other_weight(coefficients: Coefficients, name: str, factor: float, share: f
     if factor == 0:
         return wording.dropped(source)
     times, _ = told_apart(factor, 1)
-    text = f"{source.header} has {times} times its weight, which in the reference is {figure(100 * share, 2)}% of all."
+    text = f"{source.label} has {times} times its weight, which in the reference is {figure(100 * share, 2)}% of all."
     remedy = "Weight it by k² / s², from its line on age in all of the training rows."
     return Cause("other-weight", text, remedy, source.header, float(factor))

@@ -57,7 +57,7 @@ class Knowledge:
         known = []
         for digits in range(1, 6):
             rounded = float(f"{printed:.{digits}e}")
-            text = f"{source.header}'s coefficient is rounded to {figure(rounded, digits + 1)}."
+            text = f"{source.label}'s coefficient is rounded to {figure(rounded, digits + 1)}."
             cause = Cause("coefficient-rounded", text, EVERY_DIGIT, source.header, rounded, is_rounding=True)
             known.append(Known(rounded / printed, cause))
         return known

@@ -223,17 +223,18 @@ class _Namer:
         return [*steps, (cause, term)]
 
     def _other_coefficient(self, found: Term, so_far: Term) -> Cause:
-        header = self.inputs[found.marker].header
+        source = self.inputs[found.marker]
         expected = self.expected.by_marker[found.marker].coefficient
         ratio = found.coefficient / so_far.coefficient
         right = self.knowledge.printed(expected, scale=1)
         theirs, ours = told_apart(right * ratio, right)
         whose = f"{ours} is published" if self.knowledge.is_published else f"the reference has {ours}"
-        text = f"{header}'s coefficient is {theirs} where {whose}."
+        text = f"{source.label}'s coefficient is {theirs} where {whose}."
         is_rounding = self.knowledge.is_published and abs(ratio - 1) < NEARLY
         if is_rounding and found.marker != AGE:
             text = f"{text[:-1]}, as from a rounded constant or conversion factor."
-        return Cause("other-coefficient", text, f"Change it to {figure(right, 7)}.", header, right * ratio, is_rounding)
+        remedy = f"Change it to {figure(right, 7)}."
+        return Cause("other-coefficient", text, remedy, source.header, right * ratio, is_rounding)
 
     # The constant
 

@@ -30,16 +30,16 @@ def amount(source: Input, value: float) -> str:
 
 
 def dropped(source: Input) -> Cause:
-    return Cause("marker-dropped", f"{source.header} was left out.", "Put it in.", source.header)
+    return Cause("marker-dropped", f"{source.label} was left out.", "Put it in.", source.header)
 
 
 def held_fixed(source: Input) -> Cause:
-    text = f"{source.header} is not used: one fixed value stands in for everyone's."
+    text = f"{source.label} is not used: one fixed value stands in for everyone's."
     return Cause("marker-dropped", text, "Use each person's own value.", source.header)
 
 
 def added(source: Input) -> Cause:
-    text = f"{source.header} is used too, though the reference has no such marker."
+    text = f"{source.label} is used too, though the reference has no such marker."
     return Cause("marker-added", text, "Take it out, or name it with --markers.", source.header)
 
 
@@ -50,7 +50,7 @@ def wrong_unit(source: Input, factor: float) -> Cause:
         return Cause("crp-unit", "CRP was in mg/L where mg/dL is expected.", remedy, source.header)
     unit = source.other_units.get(factor)
     which = f"in {unit}, the wrong unit" if unit else "in the wrong unit"
-    text = f"{source.header} was {which}: its values were {factor:.6g} times what the method expects."
+    text = f"{source.label} was {which}: its values were {factor:.6g} times what the method expects."
     return Cause("marker-wrong-unit", text, remedy, source.header)
 
 
@@ -58,7 +58,7 @@ def other_conversions(source: Input) -> dict[float, Cause]:
     """The other known factors from mg/dL, each by what it multiplies the marker's values with."""
     causes = {}
     for used, expected in OTHER_CONVERSIONS.get((source.marker.name if source.marker else "", source.unit or ""), []):
-        text = f"{source.header} was converted from mg/dL with the factor {used:.6g}, not {expected:g}."
+        text = f"{source.label} was converted from mg/dL with the factor {used:.6g}, not {expected:g}."
         remedy = f"Multiply by {expected:g}."
         causes[used / expected] = Cause(f"conversion-{used:.6g}", text, remedy, source.header, is_rounding=True)
     return causes
@@ -67,7 +67,7 @@ def other_conversions(source: Input) -> dict[float, Cause]:
 def other_transform(source: Input, found: Term, expected: Term, unit_factor: float = 1) -> Cause:
     """`unit_factor` is the wrong unit that the marker had, in which its shift was typed."""
     shift = round(found.shift * unit_factor, 12)
-    name = "CRP" if source.is_crp else source.header
+    name = "CRP" if source.is_crp else source.label
     right = spelt(name, Term(name, 1, expected.transform, expected.shift))
     remedy = f"Use {name} as it is." if right == name else f"Use {right}."
     if source.is_crp and (found.transform, shift) in CRP_FORMS:
@@ -92,14 +92,14 @@ def other_cap(source: Input, found: Term, expected: Term) -> Cause:
 def _other_limit(source: Input, kind: str, found: float, expected: float) -> Cause:
     remedy = f"Set the {kind} to {amount(source, expected)}." if np.isfinite(expected) else f"Remove the {kind}."
     if not np.isfinite(found):
-        return Cause(f"marker-{kind}", f"{source.header} has no {kind}.", remedy, source.header)
-    text = f"{source.header} is held at a {kind} of {amount(source, found)}."
+        return Cause(f"marker-{kind}", f"{source.label} has no {kind}.", remedy, source.header)
+    text = f"{source.label} is held at a {kind} of {amount(source, found)}."
     return Cause(f"marker-{kind}", text, remedy, source.header, found)
 
 
 def other_rounding(source: Input, found: Term, expected: Term) -> Cause:
     how = "rounded down" if found.rounding == "down" else "rounded"
-    text = f"{source.header} is first {how} to a multiple of {amount(source, found.step)}."
+    text = f"{source.label} is first {how} to a multiple of {amount(source, found.step)}."
     return Cause("marker-rounded", text, "Use it unrounded.", source.header, found.step)
 
 
