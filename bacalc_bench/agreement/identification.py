@@ -35,6 +35,8 @@ SETTINGS: dict[str, dict[str, Any]] = {
 FOREIGN_TERMS = ("other-coefficient", "other-weight", "marker-dropped", "marker-added")
 # A column is a version of a method if at most this share of the terms is foreign to it.
 MOSTLY_OWN = 0.5
+# GOLD and PhenoAge share eight markers of ten, so a clock's own must be more than that.
+NEARLY_ALL = 0.85
 
 
 @dataclass(frozen=True)
@@ -134,7 +136,7 @@ def _shared_markers(clock: Entry, panel: Panel) -> float:
 def _raise_if_a_clock_was_refused(panel: Panel | None, refusals: Mapping[str, InputError]) -> None:
     """A clock that has the column's very markers is the likeliest source, so the user must hear why it did not run."""
     for entry in _published_clocks():
-        if panel and entry.name in refusals and _shared_markers(entry, panel) > 0.75:
+        if panel and entry.name in refusals and _shared_markers(entry, panel) > NEARLY_ALL:
             raise InputError(f"The column rests on the markers of {entry.name}. {refusals[entry.name]}")
 
 

@@ -72,7 +72,7 @@ def account_for(case: Case, reading: Reading, recipe: Recipe, parts: list[Part],
 
 def _naming(case: Case, recipe: Recipe, part: Part) -> Naming:
     coefficients = Coefficients(part.estimate, part.expected, case.inputs, case.knowledge)
-    if all(coefficients.is_zero(name) for name in coefficients.found if name != AGE):
+    if not part.estimate.has_markers:
         unused = [replace(term, coefficient=0.0) for term in part.estimate.formula.terms if term.marker != AGE]
         formula = part.estimate.given(unused).formula
         return Naming([Step(AGE_ALONE, formula)], formula, scale=1.0)

@@ -20,7 +20,7 @@ from bacalc_bench.methods.formula import AGE, Formula, Term
 # A formula that is not exact is believed only if it accounts for this share of the difference.
 ENOUGH_EXPLAINED = 0.5
 # It follows a column closely if it leaves less than this share of what age alone does.
-CLOSE = 0.25
+CLOSE = 0.3
 
 
 def read_column(case: Case) -> Reading | None:

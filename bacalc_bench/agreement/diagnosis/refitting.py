@@ -58,7 +58,8 @@ class Refitting:
     def recipe(self) -> Recipe:
         evident = evident_conventions(self.case, self.reading)
         plain = frozenset(one for one in evident if one.stage is not Stage.WEIGHTS)
-        if not self.case.model.trained:
+        has_markers = any(estimate.has_markers for estimate in self.reading.estimates.values())
+        if not self.case.model.trained or not has_markers:
             return self._with_rows(plain)
         if self.case.variants.fitted(evident) is None:
             evident = plain

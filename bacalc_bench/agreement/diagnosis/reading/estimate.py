@@ -105,6 +105,10 @@ class Estimate:
         assert about_age is not None, "Every row has an age."
         return float(np.abs(self.rows.residuals(self.formula)).mean() / (np.abs(about_age.residuals).mean() + 1e-300))
 
+    @property
+    def has_markers(self) -> bool:
+        return not all(self.is_zero(term.marker) for term in self.formula.terms if term.marker != AGE)
+
     def is_zero(self, marker: str) -> bool:
         return abs(self.formula.by_marker[marker].coefficient) <= self.margins[marker]
 
