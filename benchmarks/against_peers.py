@@ -146,8 +146,12 @@ def imputers() -> None:
 def diagnosis() -> None:
     theirs = seconds_of_kdm_calc()
     people = bb.load_cohort("nhanes4")
+    bacalcs = bb.get_method("kdm-bacalc", markers=PAPER_PANEL).fit(people).predict(people)
+    trained_on_some = bb.get_method("kdm", markers=PAPER_PANEL, impute="median").fit(people[:9000])
     columns = {
-        "Diagnosing BACalc's column": bb.get_method("kdm-bacalc", markers=PAPER_PANEL).fit(people).predict(people),
+        "Diagnosing BACalc's column": bacalcs,
+        "Diagnosing BioAge's column": bb.get_method("kdm-bioage", markers=PAPER_PANEL).fit(people).predict(people),
+        "Diagnosing a KDM that was trained on others": trained_on_some.predict(people),
         "Finding no cause for a column of noise": people["age"] + np.random.default_rng(0).normal(0, 8, len(people)),
     }
     for job, column in columns.items():

@@ -210,7 +210,7 @@ class KDM(Method):
         s2_ba = about_age - fit.correction
         if self.nonpositive == "floor":
             return replace(fit, s2_ba=max(s2_ba, BACALC_FLOOR))
-        if s2_ba > 0 or self.nonpositive == "keep":
+        if s2_ba > 0 or (s2_ba < 0 and self.nonpositive == "keep"):
             return replace(fit, s2_ba=s2_ba)
         correction = self._correction(fit.r_char, sample, "observed")
         if about_age <= correction:

@@ -18,6 +18,7 @@ from bacalc_bench.agreement.diagnosis.parts import (
     Part,
     change_between,
     corrected,
+    label_of,
     measurements,
     pairs_of_groups,
     with_typical_values,
@@ -71,12 +72,11 @@ def account_for(case: Case, reading: Reading, recipe: Recipe, parts: list[Part],
 
 
 def _naming(case: Case, recipe: Recipe, part: Part) -> Naming:
-    coefficients = Coefficients(part.estimate, part.expected, case.inputs, case.knowledge)
     if not part.estimate.has_markers:
         unused = [replace(term, coefficient=0.0) for term in part.estimate.formula.terms if term.marker != AGE]
         formula = part.estimate.given(unused).formula
         return Naming([Step(AGE_ALONE, formula)], formula, scale=1.0)
-    steps = _steps_within_kdm(case, recipe, part, coefficients)
+    steps = _steps_within_kdm(case, recipe, part)
     expected = steps[-1].formula if steps else part.expected
     rest = name_differences(part.estimate, expected, case.inputs, case.knowledge)
     if any(step.cause.id == "other-weight" for step in steps):
@@ -84,10 +84,12 @@ def _naming(case: Case, recipe: Recipe, part: Part) -> Naming:
     return rest._replace(steps=[*steps, *rest.steps])
 
 
-def _steps_within_kdm(case: Case, recipe: Recipe, part: Part, coefficients: Coefficients) -> list[Step]:
+def _steps_within_kdm(case: Case, recipe: Recipe, part: Part) -> list[Step]:
     fitted = case.variants.fitted(recipe)
-    fit = fitted and fitted.model.fits_.get(part.fitted_group)
-    if fitted is None or not isinstance(fit, KDMFit) or coefficients.mostly_fit():
+    assert fitted is not None, "Only a recipe that runs is compared."
+    fit = fitted.model.fits_.get(part.fitted_group)
+    coefficients = Coefficients(part.estimate, part.expected, case.inputs, case.knowledge)
+    if not isinstance(fit, KDMFit) or coefficients.mostly_fit():
         return []
     return kdm_steps(coefficients, part.expected, fit, fitted.sample.names)
 
@@ -116,7 +118,7 @@ def _causes_of_steps(
             effect = effects.setdefault(same, _Effect(np.zeros(len(scores)), []))
             with np.errstate(invalid="ignore"):
                 effect.change[part.members] += change_between(before, after, own)
-            effect.groups.append(part.label)
+            effect.groups.append(label_of(part.own_group, part.fitted_group))
             before = after
 
     causes = []
@@ -158,16 +160,16 @@ def _finished(case: Case, reading: Reading, scores: Floats, scale: float) -> tup
 def _causes_of_limits(case: Case, limits: Limits, scale: float) -> list[tuple[Cause, Limits]]:
     causes = []
     if not limits.of_acceleration:
-        known_cap = case.knowledge.other_cap(limits.high, case.target.allowed.min() + 1e-4, scale)
+        known_cap = case.cause_of_cap(limits.high, scale)
         if known_cap:
             causes.append((known_cap, replace(limits, low=-np.inf)))
             limits = replace(limits, high=np.inf)
     sides = {"below": limits.low, "above": limits.high}
     ends = [f"{side} {figure(end)}" for side, end in sides.items() if np.isfinite(end)]
     if ends:
-        name, what = ("acceleration", "score minus age") if limits.of_acceleration else ("score", "score")
+        what = "acceleration" if limits.of_acceleration else "score"
         text = f"The {what} is clipped: it is never {' or '.join(ends)}."
-        causes.append((Cause(f"{name}-clipped", text, "Remove the limits."), limits))
+        causes.append((Cause(f"{what}-clipped", text, "Remove the limits."), limits))
     return causes
 
 
@@ -200,7 +202,7 @@ def _side_by_side(
     sides = []
     for own_group, fitted_group, _ in pairs_of_groups(reading, case.reference.sample.group_masks()):
         if own_group in found and fitted_group in case.formulas:
-            label = replace(parts[0], own_group=own_group, fitted_group=fitted_group).label
+            label = label_of(own_group, fitted_group)
             sides.append(SideBySide(label, found[own_group], case.formulas[fitted_group]))
     by = reading.idea.by or case.model.by
     return RecoveredFormula(sides, case.inputs, by, [cause.text for cause in around])

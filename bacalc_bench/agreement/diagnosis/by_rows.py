@@ -18,10 +18,12 @@ from bacalc_bench.agreement.diagnosis.conventions import (
 )
 from bacalc_bench.agreement.diagnosis.known_options import Stage
 from bacalc_bench.agreement.diagnosis.known_tools import KNOWN_TOOLS
+from bacalc_bench.agreement.diagnosis.naming import wording
 from bacalc_bench.agreement.diagnosis.s2_ba import with_fitted_s2_ba
 from bacalc_bench.agreement.diagnosis.search import Search
 from bacalc_bench.agreement.diagnosis.target import Closeness
 from bacalc_bench.agreement.diagnosis.variants import AS_IT_IS
+from bacalc_bench.support.arrays import straight_line
 
 MOST_CAUSES = 4
 # Up to this many rows every single convention is extended, and the slow imputers are tried.
@@ -37,6 +39,8 @@ CHANCE = 0.05
 SCATTER_IN_YEARS = 10
 SCATTER_IN_SDS = 1
 FEWEST_ROWS_TO_SORT = 10
+SPARE_ROWS = 3
+COARSEST_ROUNDING = 0.0051
 
 
 def explain_in_order(case: Case, only_scale: bool = False) -> Explanation | None:
@@ -71,6 +75,28 @@ def explain_out_of_order(case: Case, with_a_fault: bool) -> Explanation | None:
     return _first_match(case, search, [search.closest(start, most=1, width=1, progress=0)], start)
 
 
+def explain_as_a_line(case: Case) -> Explanation | None:
+    """A shift or a rescaling has so few numbers that a handful of people can show it."""
+    column = case.target.column
+    expected = case.reference.values
+    both = np.isfinite(column) & np.isfinite(expected)
+    # Coarse rounding can make any small fault look like a shift.
+    if not both.any() or case.target.rounding_errors.max() > COARSEST_ROUNDING:
+        return None
+    differences = (column - expected)[both]
+    shift = float(differences.min() + differences.max()) / 2
+    intercept, slope = straight_line(expected[both], column[both])
+    lines = [
+        (wording.other_constant(shift, is_rounding=False), expected + shift),
+        (wording.rescaled(slope, round(intercept, 6)), intercept + slope * expected),
+    ]
+    for numbers, (cause, scores) in enumerate(lines, start=1):
+        has_spare_rows = len(np.unique(expected[both])) >= numbers + SPARE_ROWS
+        if has_spare_rows and case.target.closeness(scores).matches and _is_beyond_chance(case, len(lines), numbers):
+            return Explanation([case.measured(cause, scores, expected)], scores, case.target.allowed)
+    return None
+
+
 def _closeness(case: Case, recipe: Recipe) -> Closeness:
     return case.target.closeness(case.variants.scores(recipe), any_order=OUT_OF_ORDER in recipe)
 
@@ -96,21 +122,20 @@ def _first_match(case: Case, search: Search, recipes: list[Recipe], start: Recip
     """A fixed convention outranks a fitted S²_BA."""
     fitted = [with_fitted_s2_ba(case.target.column, case.variants, recipe) for recipe in (start, recipes[0])]
     for recipe in [*recipes, *filter(None, fitted)]:
-        if search.judge(recipe).matches and _is_beyond_chance(case, search, has_fitted_number=recipe not in recipes):
+        fitted_numbers = 0 if recipe in recipes else 1
+        if search.judge(recipe).matches and _is_beyond_chance(case, search.recipes_tried, fitted_numbers):
             return _explanation(case, search, search.proven(recipe, start, gain=1))
     return None
 
 
-def _is_beyond_chance(case: Case, search: Search, has_fitted_number: bool) -> bool:
+def _is_beyond_chance(case: Case, tries: int, fitted_numbers: int) -> bool:
     """Say whether the column has enough rows and digits for a match to be no accident."""
-    allowed = case.target.allowed[np.isfinite(case.target.column)]
-    if has_fitted_number:
-        # A fitted number can always match one row.
-        allowed = allowed[1:]
+    # Each fitted number can always match one row.
+    allowed = case.target.allowed[np.isfinite(case.target.column)][fitted_numbers:]
     scatter = SCATTER_IN_YEARS if case.model.in_years else SCATTER_IN_SDS
     chance_for_each_row = np.clip(2 * allowed / scatter, 1e-300, 1)
     # Bonferroni's bound over the recipes tried.
-    return bool(np.log(search.recipes_tried) + np.log(chance_for_each_row).sum() < np.log(CHANCE))
+    return bool(np.log(tries) + np.log(chance_for_each_row).sum() < np.log(CHANCE))
 
 
 def _explanation(case: Case, search: Search, recipe: Recipe) -> Explanation:

@@ -99,6 +99,12 @@ class Case:
         people = self.variants.data
         return bool(header and self.sex and people.variable(header) is people.variable(self.sex))
 
+    def cause_of_cap(self, cap: float, scale: float) -> Cause | None:
+        """The known cause of a highest score. One of 110 or 120 was typed as such, whatever else lies near it."""
+        if not np.isfinite(cap) or cap % 5 == 0:
+            return None
+        return self.knowledge.other_cap(cap, self.target.allowed.min() + 1e-4, scale)
+
     def measured(self, cause: Cause, with_it: Floats, without: Floats) -> Cause:
         """The cause, with the size of its effect."""
         gaps = gaps_between(with_it, without)

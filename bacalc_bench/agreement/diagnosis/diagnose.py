@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from bacalc_bench.agreement.diagnosis.by_formula import ENOUGH_EXPLAINED, explain_reading, is_credible, read_column
-from bacalc_bench.agreement.diagnosis.by_rows import explain_in_order, explain_out_of_order
+from bacalc_bench.agreement.diagnosis.by_rows import explain_as_a_line, explain_in_order, explain_out_of_order
 from bacalc_bench.agreement.diagnosis.case import Case, Explanation
 from bacalc_bench.agreement.diagnosis.cause import Cause
 from bacalc_bench.agreement.diagnosis.naming.wording import figure
@@ -80,6 +80,7 @@ def _explanations(case: Case) -> Iterator[Explanation | None]:
     relation = _correlation_with_reference(case)
     if reading is None:
         yield explain_in_order(case)
+        yield explain_as_a_line(case)
     elif not case.formulas and relation > RELATED:
         scores_the_same_people = (np.isnan(case.target.column) == np.isnan(case.reference.values)).all()
         yield explain_in_order(case, only_scale=is_whole and bool(scores_the_same_people))
@@ -116,7 +117,7 @@ def _constant(case: Case, share: float) -> Explanation | None:
     if count < len(values):
         text = f"The column is nearly constant: {count:,} of {len(values):,} people get {figure(value)}."
     remedy = "Check the markers' units: a wrong one can push everyone past a cap."
-    known_cap = case.knowledge.other_cap(value, case.target.allowed.min() + 1e-4, scale=1)
+    known_cap = case.cause_of_cap(value, scale=1)
     if known_cap:
         text += f" {known_cap.text}"
     scores = np.where(has_it, value, expected)
@@ -142,8 +143,9 @@ def _explained(case: Case, explanation: Explanation) -> float:
 
 def _rounding(case: Case, explanation: Explanation) -> list[Cause]:
     target = case.target
-    is_needed = gaps_between(target.column, explanation.scores).max(initial=0) > target.tolerance
-    if not (explanation.is_exact and target.rounding and is_needed) or explanation.slack.max() == target.tolerance:
+    gaps = np.abs(target.column - np.where(np.isfinite(explanation.scores), explanation.scores, np.nan))
+    is_needed = ((gaps > target.tolerance) & (gaps <= target.allowed)).any()
+    if not (explanation.is_exact and is_needed):
         return []
     text = f"The values are rounded to {target.rounding}."
     # On average, rounding moves a value by half of the most that it can.

@@ -108,7 +108,7 @@ def _is_residual(case: Case, values: Floats, age: Floats) -> bool:
 
 def _other_groups(case: Case, reading: Reading) -> Iterator[Convention]:
     by = reading.idea.by
-    own = case.model.by and case.variants.data.variable(case.model.by).header
+    own = case.variants.data.variable(case.model.by).header if case.model.by else None
     if by != own:
         yield known.other_groups(case.model, by, case.is_sex(by))
 

@@ -159,7 +159,8 @@ class Inputs:
         glance = self.people.frame.iloc[:: max(1, len(self.people) // ROWS_AT_A_GLANCE), :MOST_COLUMNS].astype(str)
         classes = dict(zip(headers, glance.nunique(), strict=False))
         few = [header for header, count in classes.items() if count <= MOST_GROUPS + 1 and headers.count(header) == 1]
-        return sorted({*few, *filter(None, [self.sex])} - set(used), key=lambda header: (header != self.sex, header))
+        first = [self.sex] if self.sex else []
+        return [header for header in dict.fromkeys([*first, *few]) if header not in used]
 
     def _grouping(self, header: str) -> Groups:
         variable = self.people.variable(header)

@@ -32,10 +32,11 @@ class Part:
     expected: Formula
     taken_off: tuple[float, float] = (0.0, 0.0)
 
-    @property
-    def label(self) -> str | None:
-        groups = dict.fromkeys(group for group in (self.own_group, self.fitted_group) if group != EVERYONE)
-        return ", ".join(groups) or None
+
+def label_of(own_group: str, fitted_group: str) -> str | None:
+    """What a part is called, or None if it is everyone."""
+    groups = dict.fromkeys(group for group in (own_group, fitted_group) if group != EVERYONE)
+    return ", ".join(groups) if groups else None
 
 
 def pairs_of_groups(reading: Reading, fitted_groups: Mapping[str, Mask]) -> Iterator[tuple[str, str, Mask]]:

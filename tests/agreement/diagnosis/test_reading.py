@@ -213,6 +213,12 @@ def test_no_formula_is_read_from_too_few_rows(people, rows):
     assert "at least 21 people" in result.summary()[-1]
 
 
+def test_a_few_people_still_show_a_shift_or_a_rescaling(people, levine):
+    assert ids(verify(people[:5], levine[:5] + 3, LEVINE)) == ["other-constant"]
+    assert ids(verify(people[:5], 1.2 * levine[:5] + 3, LEVINE)) == ["rescaled"]
+    assert ids(verify(people[:2], 1.2 * levine[:2] + 3, LEVINE)) == []
+
+
 def test_repeated_rows_are_no_further_evidence(people):
     repeated = people.iloc[np.arange(200) % 11].reset_index(drop=True)
     column = np.random.default_rng(0).normal(50, 10, 11)[np.arange(200) % 11]

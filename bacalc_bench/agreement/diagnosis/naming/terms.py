@@ -8,7 +8,6 @@ import numpy as np
 
 from bacalc_bench.agreement.diagnosis.cause import Cause
 from bacalc_bench.agreement.diagnosis.inputs import Inputs
-from bacalc_bench.agreement.diagnosis.known_tools import EVERY_DIGIT
 from bacalc_bench.agreement.diagnosis.naming import wording
 from bacalc_bench.agreement.diagnosis.naming.coefficients import NEARLY, NEGLIGIBLE, UNCHANGED, Account, Coefficients
 from bacalc_bench.agreement.diagnosis.naming.knowledge import Knowledge, Known, Step
@@ -116,7 +115,9 @@ class _Namer:
             if cause is None:
                 scaled = replace(scaled, intercept=scaled.intercept + constant)
                 constant = 0.0
-                cause = self._rescaled(scaled.intercept - scale * self.expected.intercept)
+                shift = scaled.intercept - scale * self.expected.intercept
+                is_seen = abs(shift) > self.estimate.margins[INTERCEPT] + NEGLIGIBLE
+                cause = wording.rescaled(scale, shift if is_seen else 0.0)
             steps.append(Step(cause, scaled))
         units = self._units_in_logarithms(constant)
         shifts = self._constant_changes(constant, units)
@@ -129,13 +130,6 @@ class _Namer:
             formula = formula.with_term(change.term) if change.term else formula
             steps.append(Step(change.cause, formula))
         return Naming(steps, formula, scale)
-
-    def _rescaled(self, shift: float) -> Cause:
-        factor, _ = told_apart(self.scale.value, 1)
-        text = f"The score is rescaled: it is multiplied by {factor}"
-        if abs(shift) > self.estimate.margins[INTERCEPT] + NEGLIGIBLE:
-            text += f", and {figure(shift)} is added"
-        return Cause("rescaled", f"{text}.", "Leave the rescaling out.", value=self.scale.value)
 
     # One term
 
@@ -269,10 +263,7 @@ class _Namer:
         if named:
             return changes + named
         is_rounding = self.knowledge.is_published and abs(constant) < SLIGHT_SHIFT
-        direction = "higher" if constant > 0 else "lower"
-        text = f"A constant makes every score {figure(abs(constant))} {direction}."
-        remedy = EVERY_DIGIT if is_rounding else "Check the intercept and the other additive constants."
-        return [*changes, _Change(Cause("other-constant", text, remedy, None, constant, is_rounding), None, constant)]
+        return [*changes, _Change(wording.other_constant(constant, is_rounding), None, constant)]
 
     def _known_constants(self, constant: float, margin: float) -> list[_Change]:
         """The known constants that add up to this one, with the fewest causes that are not named already."""

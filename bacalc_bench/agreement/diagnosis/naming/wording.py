@@ -5,7 +5,7 @@ import numpy as np
 from bacalc_bench.agreement.diagnosis.cause import Cause
 from bacalc_bench.agreement.diagnosis.inputs import Input
 from bacalc_bench.agreement.diagnosis.known_options import CRP
-from bacalc_bench.agreement.diagnosis.known_tools import OTHER_CONVERSIONS
+from bacalc_bench.agreement.diagnosis.known_tools import EVERY_DIGIT, OTHER_CONVERSIONS
 from bacalc_bench.agreement.diagnosis.recovered import spelt
 from bacalc_bench.methods.formula import Term
 
@@ -52,6 +52,20 @@ def wrong_unit(source: Input, factor: float) -> Cause:
     which = f"in {unit}, the wrong unit" if unit else "in the wrong unit"
     text = f"{source.label} was {which}: its values were {factor:.6g} times what the method expects."
     return Cause("marker-wrong-unit", text, remedy, source.header)
+
+
+def other_constant(shift: float, is_rounding: bool) -> Cause:
+    direction = "higher" if shift > 0 else "lower"
+    text = f"A constant makes every score {figure(abs(shift))} {direction}."
+    remedy = EVERY_DIGIT if is_rounding else "Check the intercept and the other additive constants."
+    return Cause("other-constant", text, remedy, value=shift, is_rounding=is_rounding)
+
+
+def rescaled(factor: float, shift: float) -> Cause:
+    text = f"The score is rescaled: it is multiplied by {told_apart(factor, 1)[0]}"
+    if shift:
+        text += f", and {figure(shift)} is added"
+    return Cause("rescaled", f"{text}.", "Leave the rescaling out.", value=factor)
 
 
 def other_conversions(source: Input) -> dict[float, Cause]:

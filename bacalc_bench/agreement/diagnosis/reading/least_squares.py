@@ -130,7 +130,7 @@ def with_fitted_knots(rows: Rows, terms: Sequence[Term]) -> Fit | None:
     fit = least_squares(rows, terms)
     knots = _knots(terms)
     for _ in range(MOST_NEWTON_STEPS if knots else 0):
-        if fit is None or (fit.noise == NOISE_FLOOR and np.abs(fit.residuals).max() < NOISE_FLOOR / 100):
+        if fit is None or np.abs(fit.residuals).max() < NOISE_FLOOR / 100:
             break
         moves = _with_knots(rows, fit, knots).coefficients(fit.residuals)[-len(knots) :]
         better = _moved(rows, fit, knots, moves)
