@@ -176,7 +176,7 @@ READING = Panel(
     "Reading and joining files",
     [
         SharedOption("id", "COL", "The person's ID, passed through unchanged."),
-        SharedOption("visit", "COL", "Rows are visits of the people in --id, and this is their date or time."),
+        SharedOption("visit", "COL", "Rows are visits of the people in --id, and this is their date, time or label."),
         SharedOption(
             "join", "FILE", "Add this file's columns by ID, and by --visit if it has one. Repeatable.", type=list[str]
         ),
@@ -201,6 +201,18 @@ REPORT = Panel(
         SharedOption("subgroups", "A,B", "Columns whose classes get hazard ratios of their own.", parse=split_list),
         SharedOption("associations", "A,B", "Health and social variables to relate to each score.", parse=split_list),
         SharedOption("horizon", "YEARS", "The horizon of the AUC and of risk calibration.", type=float),
+        SharedOption(
+            "exposures",
+            "COL",
+            "What may make people older or younger. Repeatable.",
+            type=list[str],
+            flag="--exposure",
+        ),
+        SharedOption("arm", "COL", "A trial's arms. It needs --visit."),
+        SharedOption("control", "VALUE", "The control arm."),
+        SharedOption(
+            "landmark", "TIME", "From this time, in --time-unit, test the rate of ageing against death.", type=float
+        ),
         SharedOption("analyses", "A,B", "The analyses to run, as docs/studies.md lists them.", parse=split_list),
         SharedOption("bootstrap", "N", "Resamples that refit the imputation and the methods.", type=int),
         SharedOption("imputations", "N", "Multiple imputations, pooled into the hazard ratios.", type=int),

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from bacalc_bench.data.all_visits import Visits
 from bacalc_bench.data.catalogue import parse_header
 from bacalc_bench.data.competing import read_follow_up
 from bacalc_bench.data.covariates import ScreenedCovariates, screen_covariates
@@ -16,6 +17,7 @@ from bacalc_bench.data.markers import MarkerColumn, find_marker
 from bacalc_bench.data.names import refuse_mixed_visits
 from bacalc_bench.data.roles import Roles
 from bacalc_bench.data.survey import Survey
+from bacalc_bench.data.timeline import Timeline
 from bacalc_bench.data.variable import Variable
 from bacalc_bench.data.visits import number_persons
 from bacalc_bench.support.arrays import Floats, Integers, Mask
@@ -67,6 +69,10 @@ class Cohort:
         The people whom the methods are trained on, if they are others.
     notes : tuple of str
         What the user should know about the reading.
+    timeline : Timeline or None
+        When the visit of each row that was read took place, if the study names a column of visits.
+    visits : Visits
+        The first and later visits of the included people, each with its person, time since entry and age.
 
     Examples
     --------
@@ -96,6 +102,7 @@ class Cohort:
     eligible: Mask | None
     training: Dataset | None
     notes: tuple[str, ...]
+    timeline: Timeline | None = None
 
     def __len__(self) -> int:
         return len(self.people)
@@ -129,6 +136,39 @@ class Cohort:
         """Each row's person, numbered from 0 in order of appearance. A row without an ID is a person of its own."""
         return np.arange(len(self)) if self.person is None else number_persons(self.person)
 
+    @cached_property
+    def visits(self) -> Visits:
+        """Every visit of the cohort's people. Without a column of visits, a person's rows are in the file's order."""
+        row_in_cohort = self._persons_row_in_cohort()
+        rows = (self.included | self.later) & (row_in_cohort >= 0)
+        people = self.everyone.take(rows)
+        person = row_in_cohort[rows]
+        if self.timeline is None:
+            timeline = Timeline(pd.Series(person).groupby(person).cumcount().to_numpy(float))
+        else:
+            timeline = self.timeline.take(rows)
+        return Visits(
+            rows=rows,
+            people=people,
+            person=person,
+            is_first=self.included[rows],
+            column=_if_named(people, self.roles.visit),
+            moments=timeline.moments,
+            years=timeline.years,
+            time_source=timeline.source,
+            age=read_age(people.variable(self.roles.age)) if self.roles.age else np.full(len(people), np.nan),
+            age_is_derived=timeline.age_is_derived,
+        )
+
+    def _persons_row_in_cohort(self) -> Integers:
+        """For each row that was read, where its person stands in the cohort, or -1 if they are not in it."""
+        persons: Integers = np.arange(len(self.everyone))
+        if self.person is not None:
+            persons = number_persons(self.everyone.variable(self.person.header))
+        row_of_person = np.full(len(persons), -1)
+        row_of_person[persons[self.included]] = np.arange(len(self))
+        return row_of_person[persons]
+
 
 def build_cohort(
     everyone: Dataset,
@@ -137,6 +177,7 @@ def build_cohort(
     training: Dataset | None = None,
     notes: tuple[str, ...] = (),
     later: Mask | None = None,
+    timeline: Timeline | None = None,
 ) -> Cohort:
     """Find, read and check every column that has a role. `included` are the rows in the study, by default all."""
     if included is None:
@@ -166,6 +207,7 @@ def build_cohort(
         eligible=people.rows_where(roles.validate_where) if roles.validate_where else None,
         training=training,
         notes=notes,
+        timeline=timeline,
     )
 
 
@@ -175,7 +217,8 @@ def narrow_cohort(cohort: Cohort, kept: Mask, note: str) -> Cohort:
         return cohort
     included = cohort.included.copy()
     included[cohort.included] = kept
-    return build_cohort(cohort.everyone, cohort.roles, included, cohort.training, (*cohort.notes, note), cohort.later)
+    notes = (*cohort.notes, note)
+    return build_cohort(cohort.everyone, cohort.roles, included, cohort.training, notes, cohort.later, cohort.timeline)
 
 
 def refuse_copied_rows(cohort: Cohort) -> None:

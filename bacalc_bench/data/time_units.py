@@ -2,6 +2,8 @@
 
 import re
 
+DAYS_PER_YEAR = 365.25
+DAYS_PER = {"hours": 1 / 24, "days": 1.0, "weeks": 7.0, "months": DAYS_PER_YEAR / 12, "years": DAYS_PER_YEAR}
 UNIT_WORDS = {
     "hours": r"hours|hrs",
     "days": r"days?|dys|tage|jours|dias",

@@ -19,11 +19,16 @@ from bacalc_bench.data.ids import comparable_ids
 from bacalc_bench.data.io.cells import NumberStyle, number_in, parse_numbers, upper_limit
 from bacalc_bench.data.io.text import as_text, code_text, distinct_spellings
 from bacalc_bench.data.sexes import NO_SEX, names_sex, sex_meanings, sex_named
+from bacalc_bench.data.visit_labels import Schedule, read_label, read_schedule
 from bacalc_bench.support.arrays import Floats, Integers, Mask
 from bacalc_bench.support.errors import InputError
 
 # Nothing is measured in numbers this large, and a regression on them overflows.
 LARGEST_NUMBER = 1e15
+ADVICE_ON_VISITS = (
+    'Write dates as in 2024-01-31, or label all visits by their time ("baseline", "week 4", "month 12") '
+    'or all by their number ("V1", "V2").'
+)
 
 
 def describe_row(index: pd.Index, position: int) -> str:
@@ -150,10 +155,42 @@ class Variable:
         return comparable_ids(self.cells)
 
     @cached_property
+    def schedule(self) -> Schedule | None:
+        """Each row's moment, if the column labels its visits, as with "baseline" and "month 12"."""
+        if pd.api.types.is_datetime64_any_dtype(self.cells):
+            return None
+        values, unreadable = self._parsed
+        if unreadable is None and not self.label_codes:
+            return None
+        is_filled = ~np.isnan(values) if unreadable is None else unreadable | ~np.isnan(values)
+        positions, spellings = distinct_spellings(self.cells[is_filled])
+        schedule = read_schedule(spellings)
+        # Codes put their labels in order as well as the labels do.
+        if schedule is None or (unreadable is None and not schedule.are_days):
+            return None
+        moments = np.full(len(values), np.nan)
+        moments[is_filled] = schedule.moments[positions]
+        return Schedule(moments, schedule.are_days)
+
+    @property
+    def holds_dates(self) -> bool:
+        """Whether the `moments` are dates."""
+        if pd.api.types.is_datetime64_any_dtype(self.cells):
+            return True
+        return self.schedule is None and self._parsed[1] is not None
+
+    @property
+    def holds_numbers(self) -> bool:
+        """Whether the `moments` are the column's own numbers."""
+        return self.schedule is None and not self.holds_dates
+
+    @cached_property
     def moments(self) -> Floats:
-        """Values that put visits in order: numbers as they are, dates as days since 1970, and NaN for missing."""
+        """Values that put visits in order: numbers as they are, labels by their `schedule`, dates as days."""
         if pd.api.types.is_datetime64_any_dtype(self.cells):
             return dates.days_of(self.cells)
+        if self.schedule:
+            return self.schedule.moments
         values, unreadable = self._parsed
         if unreadable is None:
             return values
@@ -165,6 +202,10 @@ class Variable:
             self.refuse(is_open[positions], f"{complaint} Write dates as in 2024-01-31.")
         # A missing cell has the position -1, which picks the NaN.
         days = np.append(dates.parse_dates(spellings, day_first=bool(day_first)), np.nan)[positions]
+        if np.isnan(days).all():
+            is_unknown = np.array([*(read_label(spelling) is None for spelling in spellings), False])
+            self.refuse(unreadable & is_unknown[positions], f"is neither a number nor a date. {ADVICE_ON_VISITS}")
+            self.refuse(unreadable, f"is among labels of another kind, so their order is open. {ADVICE_ON_VISITS}")
         self.refuse(unreadable & np.isnan(days), "is neither a number nor a date. Write dates as in 2024-01-31.")
         self.refuse(~np.isnan(values), "is a number among dates. Write dates as in 2024-01-31.")
         return days

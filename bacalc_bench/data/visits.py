@@ -32,11 +32,18 @@ def first_visits(person: Variable, visit: Variable | None) -> Mask:
         return ~pd.Series(persons).duplicated().to_numpy()
     moments = visit.moments
     has_several_rows = np.bincount(persons)[persons] > 1
-    visit.refuse(has_several_rows & np.isnan(moments), "does not say which of this person's visits the row is.")
+    refuse_visits(visit, person, has_several_rows & np.isnan(moments), "does not say which of the visits of {} it is.")
     visits = pd.DataFrame({"person": persons, "moment": moments})
-    visit.refuse(visits.duplicated().to_numpy(), "is a visit that this person already has. Remove one of the rows.")
+    complaint = "is a visit that {} already has. Remove one of the rows."
+    refuse_visits(visit, person, visits.duplicated().to_numpy(), complaint)
     later = visits.sort_values("moment", kind="stable").duplicated("person").sort_index()
     return ~later.to_numpy()
+
+
+def refuse_visits(column: Variable, person: Variable, wrong: Mask, complaint: str) -> None:
+    """Raise for the first wrong cell of a column, with the name of its person in place of the complaint's {}."""
+    if wrong.any():
+        column.refuse(wrong, complaint.replace("{}", f"person '{person.ids[np.argmax(wrong)]}'", 1))
 
 
 def refuse_repeated_rows(person: Variable, first: Mask) -> None:

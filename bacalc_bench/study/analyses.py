@@ -15,12 +15,12 @@ ENTRY_POINT_GROUP = "bacalc_bench.analyses"
 class Listing(NamedTuple):
     """An analysis's class, or its address. It runs if a study names it, and also:
 
-    `always`; or if the study sets the key `option`; or if the study has the analysis that it `follows`.
+    `always`; or if the study sets one of the keys `options`; or if the study has the analysis that it `follows`.
     """
 
     implementation: type[Analysis[Any]] | str
     always: bool = False
-    option: str | None = None
+    options: tuple[str, ...] = ()
     follows: str | None = None
 
 
@@ -33,7 +33,10 @@ BUILT_IN = {
     "agreement": Listing("bacalc_bench.analyses.agreement:Agreement"),
     "survival": Listing("bacalc_bench.analyses.survival:Survival"),
     "head-to-head": Listing("bacalc_bench.analyses.head_to_head:HeadToHead"),
-    "associations": Listing("bacalc_bench.analyses.associations:Associations", option="associations"),
+    "associations": Listing("bacalc_bench.analyses.associations:Associations", options=("associations",)),
+    "exposures": Listing("bacalc_bench.analyses.exposures:Exposures", options=("exposures",)),
+    "trajectories": Listing("bacalc_bench.analyses.trajectories:Trajectories", options=("landmark",)),
+    "trial": Listing("bacalc_bench.analyses.trial:Trial", options=("arm", "control")),
     "reliability": Listing("bacalc_bench.analyses.reliability:Reliability"),
     "sensitivity": Listing("bacalc_bench.analyses.sensitivity:Sensitivity"),
     "bacalc-paper": Listing("bacalc_bench.replications.bacalc_paper:BACalcPaper"),
@@ -43,9 +46,9 @@ BUILT_IN = {
     "ppa-model": Listing("bacalc_bench.analyses.ppa_model:PPAModel"),
     "ppa": Listing("bacalc_bench.analyses.ppa:PPAExplanations"),
     "ppa-paper": Listing("bacalc_bench.replications.ppa_paper:PPAPaper", follows="ppa"),
-    "bootstrap": Listing("bacalc_bench.analyses.bootstrap:Resampling", option="bootstrap"),
+    "bootstrap": Listing("bacalc_bench.analyses.bootstrap:Resampling", options=("bootstrap",)),
     "multiple-imputation": Listing(
-        "bacalc_bench.analyses.multiple_imputation:MultipleImputation", option="imputations"
+        "bacalc_bench.analyses.multiple_imputation:MultipleImputation", options=("imputations",)
     ),
     "people": Listing("bacalc_bench.analyses.people:WhoIsIn", always=True),
     "provenance": Listing("bacalc_bench.analyses.provenance:Provenance", always=True),
@@ -107,11 +110,11 @@ def find_listing(name: str) -> Listing:
 def analyses_to_run(named: Iterable[str], options_set: Iterable[str]) -> list[type[Analysis[Any]]]:
     """The classes of the analyses that a study asks for, each after those that it needs."""
     named = list(named)
-    options_set = list(options_set)
+    options_set = set(options_set)
     wanted = [
         name
         for name, listing in _listings.items()
-        if name in named or listing.always or listing.option in options_set or listing.follows in named
+        if name in named or listing.always or options_set.intersection(listing.options) or listing.follows in named
     ]
     in_order: dict[str, type[Analysis[Any]]] = {}
     for name in sorted([*wanted, *named], key=lambda name: name in LAST):

@@ -17,6 +17,7 @@ from bacalc_bench.data.roles import Roles
 from bacalc_bench.data.visits import first_visits, number_persons, refuse_repeated_rows
 from bacalc_bench.methods.published.columns import refuse_unused_markers
 from bacalc_bench.methods.registry import find_entry
+from bacalc_bench.study.dating import date_visits
 from bacalc_bench.study.study import Study
 from bacalc_bench.study.training_data import first_visits_of_training, roles_in_training, with_evident_units
 from bacalc_bench.support.arrays import Mask
@@ -73,7 +74,11 @@ class OpenStudy:
                     f"All {np.count_nonzero(rows):,} rows are scored, but fits and analyses rest on "
                     f"{np.count_nonzero(first):,} people, each at their first {which}.",
                 )
-        return build_cohort(self.data, roles, first, self.train, notes, later=rows & ~first)
+        if not self.study.visit:
+            return build_cohort(self.data, roles, first, self.train, notes, later=rows & ~first)
+        dated = date_visits(self.data, self.study)
+        notes += dated.notes
+        return build_cohort(dated.data, roles, first, self.train, notes, later=rows & ~first, timeline=dated.timeline)
 
 
 def _followed_from_earlier(data: Dataset, person: str, visit: str, time: str) -> Mask:

@@ -105,7 +105,7 @@ class Study(_Strict):
     id, age, sex : str, optional
         Those columns. ID and sex are otherwise recognised by their names.
     visit : str, optional
-        The column that orders the visits of one ID: a date or a time.
+        The column of the visits of one ID: dates, times since entry, or labels such as "month 6".
     real : list of str
         Markers whose values are all real, however they look, and so are not screened.
     markers : list of str, optional
@@ -134,6 +134,12 @@ class Study(_Strict):
         Further covariates, columns whose classes get results of their own, and variables to relate to each score.
     horizon : float, optional
         The years at which risk is judged.
+    landmark : float, optional
+        The time since entry, in `time_unit`, from which the rate of ageing is tested against death.
+    arm, control : str, optional
+        The column of a trial's arms, and the value that marks its control arm.
+    exposures : list of str
+        Columns that may make people older or younger.
     analyses : list of str
         The analyses' names.
     analysis : dict
@@ -206,6 +212,10 @@ class Study(_Strict):
     subgroups: Texts = []
     associations: Texts = []
     horizon: Annotated[float, Field(gt=0, le=150)] | None = None
+    landmark: Annotated[float, Field(gt=0, allow_inf_nan=False)] | None = None
+    arm: str | None = None
+    control: Text | None = None
+    exposures: Texts = []
 
     analyses: list[str] = ["agreement", "survival"]
     analysis: dict[str, dict[str, Any]] = {}

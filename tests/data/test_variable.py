@@ -46,7 +46,8 @@ def test_moments(cells):
         (["01/02/2024", "03/04/2024"], "'01/02/2024' could start with the day or the month"),
         (["13/02/2024", "02/13/2024"], "could start with the day or the month"),
         (["2024-02-30"], "neither a number nor a date"),
-        (["baseline"], "neither a number nor a date"),
+        (["baseline", "unscheduled"], "'unscheduled' is neither a number nor a date"),
+        (["V2", "month 6"], "labels of another kind"),
         (["2024-02-01", "45000"], "a number among dates"),
     ],
 )
