@@ -64,8 +64,8 @@ if TYPE_CHECKING:
     from bacalc_bench.analyses.simulation.computation import simulation_study as simulation_study
     from bacalc_bench.data.cohort import Cohort as Cohort
     from bacalc_bench.data.cohorts.built_in import load_cohort as load_cohort
-    from bacalc_bench.data.cohorts.synthetic import Scenario as Scenario
     from bacalc_bench.data.cohorts.synthetic import simulate_cohort as simulate_cohort
+    from bacalc_bench.data.cohorts.synthetic_model import Scenario as Scenario
     from bacalc_bench.data.io.readers import read_data as read_data
     from bacalc_bench.data.sample import Sample as Sample
     from bacalc_bench.methods.hd import HD as HD

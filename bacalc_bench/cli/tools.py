@@ -22,6 +22,7 @@ BenchFolder = Annotated[
 ]
 FIDELITY_PAGE = Path("docs/fidelity.md")
 FEWEST_TO_TIME = 500
+VISITS = "Visits and trials"
 
 
 def _destination(command: str, out: Path | None, default: str, names: Sequence[str], force: bool) -> "Destination":
@@ -70,6 +71,16 @@ def simulate(
     ] = "random",
     mortality: Annotated[float, Option(help="A factor on the hazard of death.")] = 1.0,
     follow_up_years: Annotated[float, Option(help="The longest follow-up.")] = 15.0,
+    visits: Annotated[int, Option(help="Scheduled visits for each person.", rich_help_panel=VISITS)] = 1,
+    visit_years: Annotated[float, Option(help="The years between visits.", rich_help_panel=VISITS)] = 1.0,
+    rate_sd: Annotated[float, Option(help="The SD of true rates of ageing.", rich_help_panel=VISITS)] = 0.3,
+    clock_noise: Annotated[float, Option(help="The SD of noise in the column clock.", rich_help_panel=VISITS)] = 3.0,
+    arms: Annotated[int, Option(help="A trial's arms, with the control.", rich_help_panel=VISITS)] = 1,
+    effect: Annotated[float, Option(help="The years that treatment adds to true age.", rich_help_panel=VISITS)] = 0.0,
+    dropout: Annotated[float, Option(help="The chance of leaving before each visit.", rich_help_panel=VISITS)] = 0.0,
+    enrol_oldest: Annotated[
+        float, Option(help="Enrol only this share, who seem oldest for their age.", rich_help_panel=VISITS)
+    ] = 1.0,
     replicates: Annotated[int, Option(help="Cohorts for each scenario; 0 writes the cohort alone.")] = 50,
     departures: Annotated[bool, Option(help="Also try nine departures from the scenario.")] = True,
     methods: Methods = None,
@@ -96,6 +107,14 @@ def simulate(
         mechanism=mechanism,
         mortality=mortality,
         follow_up_years=follow_up_years,
+        visits=visits,
+        visit_years=visit_years,
+        rate_sd=rate_sd,
+        clock_noise=clock_noise,
+        arms=arms,
+        effect=effect,
+        dropout=dropout,
+        enrol_oldest=enrol_oldest,
     )
     expected = ["cohort.csv", *IN_EVERY_REPORT]
     destination = _destination("simulate", out, "reports/simulation", expected, force)

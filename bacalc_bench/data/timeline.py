@@ -135,4 +135,5 @@ def _repeats_entry_age(aged: Floats, elapsed: Floats) -> bool:
     must_change = (elapsed >= YEARS_THAT_CHANGE_AN_AGE) & ~np.isnan(aged)
     if must_change.any():
         return bool(np.mean(aged[must_change] == 0) > 0.5)
-    return not (np.abs(aged) > 0).any()
+    repeated = aged[(elapsed > 0) & ~np.isnan(aged)]
+    return len(repeated) > 0 and not repeated.any()

@@ -54,7 +54,11 @@ def test_score_gives_one_row_for_each_row(cli, visits, visit):
     ("change", "keys", "message"),
     [
         (lambda rows: rows.assign(visit=1), {"visit": "visit"}, "already has"),
-        (lambda rows: rows.assign(visit=rows["visit"].where(rows.index > 0)), {"visit": "visit"}, "which of the visits of person"),
+        (
+            lambda rows: rows.assign(visit=rows["visit"].where(rows.index > 0)),
+            {"visit": "visit"},
+            "which of the visits of person",
+        ),
         (lambda rows: rows.drop(columns="id"), {"visit": "visit"}, "--id"),
         (lambda rows: pd.concat([rows, rows]).drop(columns="id"), {}, "more than once"),
     ],

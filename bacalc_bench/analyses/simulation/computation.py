@@ -91,7 +91,7 @@ def simulation_study(
     Parameters
     ----------
     scenario : Scenario, optional
-        How the cohorts are drawn. By default, every assumption of KDM holds.
+        How the cohorts are drawn. By default, every assumption of KDM holds. Of several visits, the first is judged.
     methods : list of str
         The methods' names. Chronological age itself is always judged too, as "age alone".
     replicates : int, default 50
@@ -147,7 +147,8 @@ def _departures_from(scenario: Scenario) -> dict[str, Scenario]:
 
 def _run_replicate(methods: list[str], seed: int, replicate: Replicate) -> list[Performance]:
     """Draw one cohort, and judge age itself and each method in it."""
-    people = Dataset.of(simulate_cohort(replicate.scenario, [seed, replicate.number]))
+    cohort = simulate_cohort(replicate.scenario, [seed, replicate.number])
+    people = Dataset.of(cohort.drop_duplicates("id") if replicate.scenario.visits > 1 else cohort)
     true_age = people.variable("true_age").numbers
     error_of_age = people.variable("age").numbers - true_age
     performances = [Performance(replicate.label, AGE_ALONE, bias=error_of_age.mean(), rmse=_rmse(error_of_age))]

@@ -7,7 +7,7 @@ import numpy as np
 from helpers import PANEL, optional
 
 from bacalc_bench import Scenario, bootstrap, get_method, simulate_cohort, workers
-from bacalc_bench.data.cohorts.synthetic import MARKERS
+from bacalc_bench.data.cohorts.synthetic_model import MARKERS
 from bacalc_bench.support.progress import listening
 
 

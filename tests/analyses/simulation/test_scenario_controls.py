@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from bacalc_bench import Scenario, simulate_cohort
-from bacalc_bench.data.cohorts.synthetic import MARKERS
+from bacalc_bench.data.cohorts.synthetic_model import MARKERS
 
 
 def ages_are_bunched(people):
