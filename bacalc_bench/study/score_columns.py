@@ -107,7 +107,7 @@ def _checked_column(request: Request, study: Study, cohort: Cohort) -> ScoreColu
     _refuse_mostly_empty(variable, people)
     _refuse_constant(variable)
     # Later visits are scored too, so their cells must be as sound.
-    every_visit = cohort.everyone.take(cohort.included | cohort.later) if cohort.later.any() else people
+    every_visit = cohort.visits.people if cohort.later.any() else people
     _refuse_suspect_cells(every_visit.variable(variable.header), request.kind, study)
 
     remarks = []

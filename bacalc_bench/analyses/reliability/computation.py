@@ -1,6 +1,6 @@
 """Each score's ICC, within-person SD and smallest detectable change, and where its noise comes from."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -10,11 +10,19 @@ from bacalc_bench.agreement.correlations import absolute_icc
 from bacalc_bench.agreement.intervals import Interval, mean_interval
 from bacalc_bench.agreement.statistics import LIMIT_SDS
 from bacalc_bench.analyses.reliability.noise import noise_shares
-from bacalc_bench.analyses.reliability.scorer import Scorer
-from bacalc_bench.analyses.reliability.visits import DAYS_PER_YEAR, Visits, are_far_apart
+from bacalc_bench.analyses.reliability.visits import (
+    ages_to_score_at,
+    are_far_apart,
+    holds_age_fixed,
+    repeats_of,
+    years_apart,
+)
+from bacalc_bench.data.all_visits import Visits
 from bacalc_bench.data.cohort import Cohort
+from bacalc_bench.data.time_units import DAYS_PER_YEAR
 from bacalc_bench.outcomes.capping import Limits
 from bacalc_bench.scoring.scores import Score, Scores
+from bacalc_bench.scoring.visit_scorer import Scorer
 from bacalc_bench.support.arrays import Floats, Integers, Mask, straight_line
 from bacalc_bench.support.errors import BacalcError, InputError
 
@@ -98,7 +106,7 @@ class ReliabilityResult:
 
 
 def measure_reliability(cohort: Cohort, scores: Scores, seed: int) -> ReliabilityResult:
-    visits = Visits.of(cohort)
+    visits = cohort.visits
     retests = []
     failures = {}
     for name, score in scores.items():
@@ -113,31 +121,33 @@ def measure_reliability(cohort: Cohort, scores: Scores, seed: int) -> Reliabilit
         methods=list(scores),
         measured_again=int(np.count_nonzero(visits_by_person > 1)),
         measured_once=int(np.count_nonzero(visits_by_person == 1)),
-        gaps_are_dated=visits.years is not None,
-        age_is_derived=visits.is_derived,
+        gaps_are_dated=visits.time_source in ("dates", "times"),
+        age_is_derived=visits.age_is_derived and not holds_age_fixed(visits),
         has_survey=cohort.survey is not None,
     )
 
 
 def _retest(score: Score, visits: Visits, seed: int) -> Retest:
-    scorer = Scorer.of(score, visits)
+    age = ages_to_score_at(score.cohort)
+    scorer = Scorer.of(score)
+    scorer = replace(scorer, sample=replace(scorer.sample, age=age))
     values = scorer.scores()
-    has_score = np.isfinite(values + visits.age)
+    has_score = np.isfinite(values + age)
     incomplete = has_score & scorer.lacks_a_marker()
     usable = has_score & ~incomplete
-    repeats = visits.repeats(usable)
+    repeats = repeats_of(visits, usable)
     _refuse_too_few(len(repeats), int(np.count_nonzero(incomplete)))
 
     first = repeats[:, 0]
     everyones_first = visits.earliest(has_score)
-    intercept, slope = straight_line(visits.age[everyones_first], values[everyones_first])
-    residual = values - intercept - slope * visits.age
+    intercept, slope = straight_line(age[everyones_first], values[everyones_first])
+    residual = values - intercept - slope * age
     _refuse_no_variation(values[repeats], residual[repeats])
-    capped = Limits.of(residual[first], visits.age[first]).apply(residual[repeats], visits.age[repeats])
+    capped = Limits.of(residual[first], age[first]).apply(residual[repeats], age[repeats])
 
     why_no_shares = _why_no_shares(score)
     shares = {} if why_no_shares else noise_shares(scorer, repeats, residual, seed)
-    years = visits.years_apart(repeats)
+    years = years_apart(visits, repeats)
     return Retest(
         name=score.name,
         unit=score.unit,

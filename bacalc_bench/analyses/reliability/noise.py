@@ -9,7 +9,7 @@ they bring jointly. The shap package cannot do this: it has one background for e
 
 import numpy as np
 
-from bacalc_bench.analyses.reliability.scorer import Scorer
+from bacalc_bench.scoring.visit_scorer import Scorer
 from bacalc_bench.support.arrays import Floats, Integers
 
 # More pairs of visits than this change no share by much, so a random part of them is taken.

@@ -77,7 +77,7 @@ def test_four_visits_give_shrout_and_fleisss_icc(run):
 
 def test_a_trained_method_is_frozen_at_first_visits(run, markers):
     results = run(markers, methods=["kdm"])
-    table = markers.assign(kdm=results.scores["kdm"])
+    table = markers.assign(kdm=results.scored["kdm"].model.predict(markers))
     first = table[table["day"] == 0]
     table["residual"] = table["kdm"] - np.polyval(np.polyfit(first["age"], first["kdm"], 1), table["age"])
     expected = pingouin.intraclass_corr(table, "id", "day", "residual").set_index("Type").loc["ICC(A,1)", "ICC"]
