@@ -9,7 +9,7 @@ import pandas as pd
 from bacalc_bench.analyses.amounts import amount
 from bacalc_bench.analyses.reliability import figures
 from bacalc_bench.analyses.reliability.computation import ReliabilityResult, Retest
-from bacalc_bench.analyses.reliability.visits import DAYS_PER_YEAR
+from bacalc_bench.data.time_units import DAYS_PER_YEAR
 from bacalc_bench.report.cells import across, estimates
 from bacalc_bench.report.formats import Column, in_sentence, number
 from bacalc_bench.report.section import Block, Picture, Section, Table, Verdict
