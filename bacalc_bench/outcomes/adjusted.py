@@ -89,4 +89,5 @@ def covariate_predictor(people: People) -> Floats:
 
 def adjusted_cox(columns: Mapping[str, Floats], people: People, start: Mapping[str, float] | None = None) -> CoxFit:
     """Fit Cox's model to `columns`, which come first, and to those covariates that vary among the people."""
-    return fit_to_risk_sets({**columns, **people.varying_covariates()}, people.risk_sets, people.design, start)
+    terms = {**columns, **people.varying_covariates()}
+    return fit_to_risk_sets(terms, people.risk_sets, people.design, start, restrained=people.unbounded_indicators)

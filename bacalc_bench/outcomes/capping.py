@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bacalc_bench.support.arrays import Floats, Mask, straight_line
+from bacalc_bench.support.arrays import Floats, Mask, has_two_values, straight_line
 from bacalc_bench.support.errors import InputError
 
 # The MAD of a normal distribution, times this, is its SD.
@@ -58,6 +58,9 @@ class Limits:
             raise InputError("nobody among these people has a finite score.")
         values = np.clip(values, finite.min(), finite.max())
         limits = cls._around(straight_line(age, values), values, age)
+        if has_two_values(values):
+            # Neither yes nor no is extreme, however rare one of them is.
+            return replace(limits, low=-np.inf, high=np.inf)
         while True:
             ordinary = ~limits.apply(values, age).changed
             if ordinary.all():

@@ -4,7 +4,7 @@ Written here because lifelines' robust errors ignore ties, it has no strata and 
 slower than R. The tests hold it to R's coxph, svycoxph and cox.zph, and to lifelines.
 """
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -13,9 +13,17 @@ from scipy import special
 
 from bacalc_bench.outcomes.design import Design
 from bacalc_bench.outcomes.risk_sets import RiskSets
-from bacalc_bench.support.arrays import Floats, dependent_columns
+from bacalc_bench.support.arrays import Floats, Mask, dependent_columns
 from bacalc_bench.support.errors import InputError
-from bacalc_bench.support.optimise import maximise
+from bacalc_bench.support.optimise import LAST_STEP, maximise
+from bacalc_bench.support.words import listed
+
+# Arrays of this many people stay in the processor's cache, and in memory that is used again.
+PEOPLE_PER_BATCH = 32_768
+# The ridge penalty for each event that keeps a coefficient finite. It moves the other coefficients by about as much.
+RESTRAINT = 1e-9
+# The likelihood is so flat in such a coefficient that rounding error keeps its steps from getting as small as others.
+LAST_RESTRAINED_STEP = 1e-4
 
 
 class PartialLikelihood:
@@ -29,19 +37,22 @@ class PartialLikelihood:
         self.risk_sets = risk_sets
         self.covariates = covariates
         # For each person.
-        self.risk = risk_sets.weights * np.exp(coefficients @ covariates)
-        self.covariates_by_risk = covariates * self.risk
+        self.risk = coefficients @ covariates
+        np.exp(self.risk, out=self.risk)
+        self.risk *= risk_sets.weights
         # For each death.
         self.total_risk = risk_sets.efron_sums(self.risk)
-        self.risk_set_means = risk_sets.efron_sums(self.covariates_by_risk) / self.total_risk
+        self.risk_set_means = np.empty((len(covariates), len(self.total_risk)))
+        for term, means in zip(covariates, self.risk_set_means, strict=True):
+            np.divide(risk_sets.efron_sums(term * self.risk), self.total_risk, out=means)
         self.baseline_hazard = risk_sets.death_weights / self.total_risk
 
     def information(self, time_factor: Floats | float = 1.0) -> Floats:
         """The covariates' covariance within each death's risk set, summed over the deaths."""
-        cumulative_hazard = self.risk_sets.accumulated(self.baseline_hazard * time_factor)
-        mean_products = (self.covariates_by_risk * cumulative_hazard) @ self.covariates.T
-        death_weights = self.risk_sets.death_weights * time_factor
-        products_of_means = (self.risk_set_means * death_weights) @ self.risk_set_means.T
+        expected_events = self.risk_sets.accumulated(self.baseline_hazard * time_factor)
+        expected_events *= self.risk
+        mean_products = _weighted_products(self.covariates, expected_events)
+        products_of_means = _weighted_products(self.risk_set_means, self.risk_sets.death_weights * time_factor)
         return mean_products - products_of_means
 
     def schoenfeld_residuals(self) -> Floats:
@@ -54,9 +65,18 @@ class PartialLikelihood:
         """Each person's weighted contribution to the gradient, from being at risk and from dying."""
         hazard = self.baseline_hazard * time_factor
         residuals = self.risk * self.risk_sets.accumulated(hazard * self.risk_set_means)
-        residuals -= self.covariates_by_risk * self.risk_sets.accumulated(hazard)
+        residuals -= self.covariates * (self.risk * self.risk_sets.accumulated(hazard))
         residuals[:, self.risk_sets.deaths] += self.schoenfeld_residuals() * time_factor
         return residuals
+
+
+def _weighted_products(terms: Floats, weights: Floats) -> Floats:
+    """For each pair of terms, the weighted sum of their products."""
+    products = np.zeros((len(terms), len(terms)))
+    for start in range(0, len(weights), PEOPLE_PER_BATCH):
+        batch = slice(start, start + PEOPLE_PER_BATCH)
+        products += (terms[:, batch] * weights[batch]) @ terms[:, batch].T
+    return products
 
 
 @dataclass(frozen=True)
@@ -64,11 +84,13 @@ class CoxFit:
     """A fitted Cox model. The coefficients are log hazard ratios per unit of each term, in the order of `names`.
 
     `centre` holds the terms' means, at which the linear predictor is 0. `likelihood` is of the standardised terms.
+    `model_errors` are the standard errors if the model is true, and a design's weights do no more than cost precision.
     """
 
     names: list[str]
     coefficients: Floats
     covariance: Floats
+    model_errors: Floats
     log_likelihood: float
     people: int
     events: int
@@ -155,7 +177,7 @@ def _standardise(columns: Mapping[str, Floats], risk_sets: RiskSets) -> _Standar
     """Standardise the terms among the people at risk, and refuse terms whose effect cannot be estimated."""
     values = np.empty((len(columns), len(risk_sets.rows)))
     for position, column in enumerate(columns.values()):
-        values[position] = column[risk_sets.rows]
+        values[position] = column[risk_sets.selection]
     means = values.mean(axis=1)
     magnitudes = np.maximum(values.max(axis=1), -values.min(axis=1))
     values -= means[:, np.newaxis]
@@ -164,28 +186,35 @@ def _standardise(columns: Mapping[str, Floats], risk_sets: RiskSets) -> _Standar
     covariance[only_rounding_error] = 0
     faulty = dependent_columns(covariance, list(columns))
     if faulty:
-        raise InputError(f"{', '.join(faulty)}: constant, or determined by the others, among these people.")
+        fault = "is constant" if len(faulty) == 1 else "are constant, or determine one another,"
+        raise InputError(f"{listed(faulty)} {fault} among these people.")
     sds = np.sqrt(np.diag(covariance))
     values /= sds[:, np.newaxis]
     return _Standardised(values, means, sds)
 
 
 class _Objective:
-    """The log partial likelihood with its gradient and information. It keeps the parts of its latest call."""
+    """The log partial likelihood with its gradient and information. It keeps the parts of its latest call.
+
+    The coefficients that are `restrained` get a ridge penalty.
+    """
 
     latest: PartialLikelihood
 
-    def __init__(self, risk_sets: RiskSets, covariates: Floats) -> None:
+    def __init__(self, risk_sets: RiskSets, covariates: Floats, restrained: Mask) -> None:
         self.risk_sets = risk_sets
         self.covariates = covariates
-        self.sum_over_deaths = covariates[:, risk_sets.deaths] @ risk_sets.weights[risk_sets.deaths]
+        self.sum_over_deaths = covariates.take(risk_sets.deaths, axis=1) @ risk_sets.weights[risk_sets.deaths]
+        self.penalty = np.where(restrained, RESTRAINT * risk_sets.death_weights.sum(), 0)
 
     def __call__(self, coefficients: Floats) -> tuple[float, Floats, Floats]:
         self.latest = PartialLikelihood(self.risk_sets, self.covariates, coefficients)
         death_weights = self.risk_sets.death_weights
         log_likelihood = self.sum_over_deaths @ coefficients - death_weights @ np.log(self.latest.total_risk)
         gradient = self.sum_over_deaths - self.latest.risk_set_means @ death_weights
-        return float(log_likelihood), gradient, self.latest.information()
+        log_likelihood -= self.penalty @ coefficients**2 / 2
+        gradient -= self.penalty * coefficients
+        return float(log_likelihood), gradient, self.latest.information() + np.diag(self.penalty)
 
 
 def fit_cox(columns: Mapping[str, Floats], time: Floats, event: Floats, design: Design | None = None) -> CoxFit:
@@ -194,26 +223,35 @@ def fit_cox(columns: Mapping[str, Floats], time: Floats, event: Floats, design: 
 
 
 def fit_to_risk_sets(
-    columns: Mapping[str, Floats], risk_sets: RiskSets, design: Design | None, start: Mapping[str, float] | None = None
+    columns: Mapping[str, Floats],
+    risk_sets: RiskSets,
+    design: Design | None,
+    start: Mapping[str, float] | None = None,
+    restrained: Collection[str] = (),
 ) -> CoxFit:
     """The same, with risk sets that many models of the same people share.
 
-    `start` has guesses at coefficients by name. Good ones save steps, and the result is the same.
+    `start` has guesses at coefficients by name. Good ones save steps, and the result is the same. The terms that are
+    `restrained` may have an infinite coefficient. They get a large one instead, which leaves the others at their limit.
     """
     if not columns:
         raise InputError("no covariate differs between these people.")
     terms = _standardise(columns, risk_sets)
-    objective = _Objective(risk_sets, terms.values)
+    is_restrained = np.array([name in restrained for name in columns])
+    objective = _Objective(risk_sets, terms.values, is_restrained)
+    last_step = np.where(is_restrained, LAST_RESTRAINED_STEP, LAST_STEP)
     guesses = np.array([start.get(name, 0.0) if start else 0.0 for name in columns])
     try:
-        maximum = maximise(objective, start=guesses * terms.sds, what="the Cox model")
+        maximum = maximise(objective, start=guesses * terms.sds, what="the Cox model", last_step=last_step)
     except InputError:
         if not start:
             raise
         # A capped score's coefficient makes the hazard of a wild plain score overflow.
-        return fit_to_risk_sets(columns, risk_sets, design)
+        return fit_to_risk_sets(columns, risk_sets, design, restrained=restrained)
 
     covariance = np.linalg.inv(maximum.information)
+    event_weights = risk_sets.weights[risk_sets.deaths]
+    model_variances = np.diag(covariance) * np.average(event_weights, weights=event_weights)
     if design is not None:
         influence = covariance @ objective.latest.score_residuals()
         covariance = design.take(risk_sets.rows).covariance(influence)
@@ -221,6 +259,7 @@ def fit_to_risk_sets(
         names=list(columns),
         coefficients=maximum.parameters / terms.sds,
         covariance=covariance / np.outer(terms.sds, terms.sds),
+        model_errors=np.sqrt(model_variances) / terms.sds,
         log_likelihood=maximum.value,
         people=risk_sets.people,
         events=len(risk_sets.deaths),

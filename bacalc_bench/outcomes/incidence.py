@@ -19,8 +19,10 @@ from bacalc_bench.outcomes.risk_sets import RiskSets
 from bacalc_bench.support.arrays import Floats, Integers
 from bacalc_bench.support.errors import InputError
 
-# A prediction takes a pass over the people for each step of time, so more times of events than this are merged.
-MOST_STEPS = 50
+# A prediction takes a pass over the people for each time of an event. Beyond this many people × times, neighbouring
+# times are merged into steps, though never into fewer than `FEWEST_STEPS`.
+MOST_WORK = 20_000_000
+FEWEST_STEPS = 50
 
 
 def aalen_johansen(people: People, at: Floats) -> pd.DataFrame:
@@ -94,9 +96,10 @@ def predicted_risk(
     if not competing[training.months <= horizon].any():
         return own_fit.risk(terms, horizon)
 
-    ends = _ends_of_steps(training.months[(training.event + competing > 0) & (training.months <= horizon)])
-    own_steps = np.diff(own_fit.cumulative_hazard(ends), prepend=0)
     own_ratio = np.exp(own_fit.linear_predictor(terms))
+    has_ended = (training.event + competing > 0) & (training.months <= horizon)
+    ends = _ends_of_steps(training.months[has_ended], most_steps=max(MOST_WORK // len(own_ratio), FEWEST_STEPS))
+    own_steps = np.diff(own_fit.cumulative_hazard(ends), prepend=0)
     rivals = replace(training, event=competing)
     rival_fit = _fit_if_possible(score, rivals)
     if rival_fit is None:
@@ -117,12 +120,12 @@ def predicted_risk(
     return risk
 
 
-def _ends_of_steps(times_of_events: Floats) -> Floats:
+def _ends_of_steps(times_of_events: Floats, most_steps: int) -> Floats:
     """The distinct times of events, thinned evenly if they are many. The last always stays."""
     times = np.unique(times_of_events)
-    if len(times) <= MOST_STEPS:
+    if len(times) <= most_steps:
         return times
-    places: Integers = np.linspace(0, len(times) - 1, MOST_STEPS + 1).astype(int)
+    places: Integers = np.linspace(0, len(times) - 1, most_steps + 1).astype(int)
     return times[places[1:]]
 
 

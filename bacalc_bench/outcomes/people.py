@@ -12,7 +12,7 @@ from bacalc_bench.data.follow_up import FollowUp
 from bacalc_bench.outcomes.design import Design
 from bacalc_bench.outcomes.risk_sets import RiskSets
 from bacalc_bench.outcomes.terms import MOST_CLASSES, indicators, terms
-from bacalc_bench.support.arrays import Floats, Integers, Mask, dependent_columns, straight_line
+from bacalc_bench.support.arrays import Floats, Integers, Mask, dependent_columns, has_two_values, straight_line
 from bacalc_bench.support.errors import InputError
 from bacalc_bench.support.words import listed
 
@@ -149,6 +149,20 @@ class People:
                 break
             del kept[redundant[-1]]
         return kept
+
+    @cached_property
+    def unbounded_indicators(self) -> list[str]:
+        """The covariates that mark classes, if some class has no events; otherwise none.
+
+        Such a class, as a small site may be, has a hazard ratio of 0. That does no harm to a score's hazard ratio.
+        """
+        marks = {name: values for name, values in self._varying_covariates.items() if has_two_values(values)}
+        had_event = self.event == 1
+        if not marks or not had_event.any():
+            return []
+        # A class without events makes its indicator constant among those with one, or the others' sum if it has none.
+        among_events = np.array([values[had_event] - values[had_event][0] for values in marks.values()], dtype=float)
+        return list(marks) if np.linalg.matrix_rank(among_events @ among_events.T) < len(marks) else []
 
 
 def sexes_of(cohort: Cohort) -> dict[str, Mask]:

@@ -26,6 +26,8 @@ class RiskSets:
         The number of people in the input.
     rows
         The people's places in the input, in order of time. Those who leave before the first death are left out.
+    selection
+        The same as an index. It is a slice, which copies nothing, if the input is in order of time already.
     weights
         Each person's sampling weight, or 1.
     deaths
@@ -44,6 +46,8 @@ class RiskSets:
         first_at_risk = np.searchsorted(time[order], time[event > 0].min())
         self.people = len(time)
         self.rows = order[first_at_risk:]
+        is_in_order = (np.diff(time) >= 0).all()
+        self.selection = slice(first_at_risk, None) if is_in_order else self.rows
         self.weights = np.ones(len(self.rows)) if weights is None else weights[self.rows]
         self.deaths = np.flatnonzero(event[self.rows] != 0)
 
@@ -85,7 +89,9 @@ class RiskSets:
     def efron_sums(self, per_person: Floats) -> Floats:
         """Sum over the risk set of each death, in which tied deaths count in part by Efron's rule."""
         dying = self.sum_by_time(per_person.take(self.deaths, axis=-1))
-        return self.for_each_death(self.at_risk(per_person)) - self._share_gone * self.for_each_death(dying)
+        sums = self.for_each_death(self.at_risk(per_person))
+        sums -= self._share_gone * self.for_each_death(dying)
+        return sums
 
     def accumulated(self, per_death: Floats) -> Floats:
         """For each person, sum over the deaths at which they were at risk, again by Efron's rule."""

@@ -81,6 +81,11 @@ def fold_numbers(rows: int, folds: int, seed: int) -> Integers:
     return np.random.default_rng(seed).permutation(rows) % folds
 
 
+def has_two_values(values: Floats) -> bool:
+    """Whether the values take no more than two different numbers, as those of yes and no do."""
+    return bool(((values == values.min()) | (values == values.max())).all())
+
+
 def dependent_columns(covariance: Floats, names: tuple[str, ...] | list[str]) -> list[str]:
     """The columns that are constant or that are linear combinations of one another."""
     sds = np.sqrt(np.maximum(np.diag(covariance), 0))

@@ -9,6 +9,7 @@ from bacalc_bench.support.arrays import Floats
 from bacalc_bench.support.errors import InputError
 
 MOST_STEPS = 40
+LAST_STEP = 1e-8
 
 # From the parameters to the log likelihood, its gradient and the information matrix.
 Objective = Callable[[Floats], tuple[float, Floats, Floats]]
@@ -23,7 +24,7 @@ class Maximum:
     information: Floats
 
 
-def maximise(objective: Objective, start: Floats, what: str, last_step: float = 1e-8) -> Maximum:
+def maximise(objective: Objective, start: Floats, what: str, last_step: float | Floats = LAST_STEP) -> Maximum:
     """Maximise a log likelihood whose parameters belong to standardised columns. `what` names the model in errors.
 
     The parameters end within about `last_step` squared of the maximum, and the information within `last_step`.
@@ -39,7 +40,7 @@ def maximise(objective: Objective, start: Floats, what: str, last_step: float = 
                 step = np.linalg.solve(information, gradient)
             except np.linalg.LinAlgError:
                 break
-            if np.abs(step).max() < last_step:
+            if (np.abs(step) < last_step).all():
                 if _has_gone_flat(information, first_curvature):
                     break
                 return Maximum(parameters + step, value, information)
@@ -55,8 +56,8 @@ def maximise(objective: Objective, start: Floats, what: str, last_step: float = 
             else:
                 share_of_step /= 2
     raise InputError(
-        f"{what} did not converge. Most often one variable separates the deaths from the survivors, "
-        "or there are too few deaths for so many variables."
+        f"{what} did not converge. Most often one variable separates those with the event from the others, "
+        "or there are too few events for so many variables."
     )
 
 

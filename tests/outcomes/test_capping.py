@@ -74,3 +74,9 @@ def test_neither_the_unit_nor_a_slope_on_age_changes_who_is_capped(seed, scale, 
     moved = cap_extremes(scale * values + slope * AGE, AGE)
     same(moved.values, scale * capped.values + slope * AGE, 1e-7)
     assert moved.people_capped == capped.people_capped
+
+
+@pytest.mark.parametrize("people_with_yes", [4, 15])
+def test_a_score_of_yes_and_no_is_never_capped(people_with_yes):
+    flag = (np.arange(len(AGE)) < people_with_yes).astype(float)
+    assert cap_extremes(flag, AGE).people_capped == 0

@@ -75,9 +75,9 @@ def test_the_risks_of_all_events_sum_to_that_of_any(rows):
     assert curves[0]["risk"].between(curves[0]["risk_low"], curves[0]["risk_high"]).all()
 
 
-@pytest.mark.parametrize(("most_steps", "tolerance"), [(10_000, 1e-7), (incidence.MOST_STEPS, 2e-3)])
-def test_predicted_risks_against_rs_multi_state_model(r, survey, monkeypatch, most_steps, tolerance):
-    monkeypatch.setattr(incidence, "MOST_STEPS", most_steps)
+@pytest.mark.parametrize(("most_work", "tolerance"), [(incidence.MOST_WORK, 1e-7), (0, 2e-3)])
+def test_predicted_risks_against_rs_multi_state_model(r, survey, monkeypatch, most_work, tolerance):
+    monkeypatch.setattr(incidence, "MOST_WORK", most_work)
     untied = survey.time + np.random.default_rng(2).uniform(size=len(survey))
     survey = with_causes(survey.assign(time=untied))
     expected = r(
