@@ -16,5 +16,6 @@ dependencies:
   - r-tidyr
   # References for the tests
   - r-desctools
+  - r-lme4
   - r-mcr
   - r-mice

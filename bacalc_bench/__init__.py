@@ -9,7 +9,7 @@ __version__ = "0.1.0"
 _HOMES = {
     "read_data": "data.io.readers",
     "load_cohort": "data.cohorts.built_in",
-    "Scenario": "data.cohorts.synthetic",
+    "Scenario": "data.cohorts.synthetic_model",
     "simulate_cohort": "data.cohorts.synthetic",
     "Cohort": "data.cohort",
     "Sample": "data.sample",

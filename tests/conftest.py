@@ -76,7 +76,8 @@ def data_file():
 
 @pytest.fixture(scope="session")
 def r():
-    if problems := r_bridge.problems(dict.fromkeys(("survival", "survey", "mcr", "DescTools", "mice", "flexsurv"), "")):
+    packages = ("survival", "survey", "mcr", "DescTools", "mice", "flexsurv", "lme4")
+    if problems := r_bridge.problems(dict.fromkeys(packages, "")):
         absent(problems[0])
     return r_bridge.call
 

@@ -159,11 +159,14 @@ def score(
         if path:
             check_file(path, inputs)
 
+    saved = load_model_for(study, model) if model else None
+    if saved is not None and study.visit:
+        # Later visits get their age and group in the columns that the model reads.
+        study = study.updated(age=saved.age, by=saved.by)
     opened = open_study(study, needs_markers=model is None)
     cohort = opened.cohort_to_score()
     tell(*cohort.notes)
-    if model:
-        saved = load_model_for(study, model)
+    if saved is not None:
         name = study.methods[0] if methods else saved.name
         scores = score_study_with(saved, name, opened, cohort)
     else:

@@ -27,7 +27,7 @@ class ScreenedCovariates(NamedTuple):
 def screen_covariates(people: Dataset, roles: Roles) -> ScreenedCovariates:
     """Screen the numbers that outcome models adjust for, or that scores are related to."""
     screened = ScreenedCovariates({}, [])
-    for name in filter(people.has, (*roles.adjust, *roles.associations)):
+    for name in filter(people.has, (*roles.adjust, *roles.associations, *roles.exposures)):
         variable = people.variable(name)
         if variable.is_sex or not pd.api.types.is_numeric_dtype(variable.cells):
             continue

@@ -28,6 +28,7 @@ class Roles:
     psu: str | None = None
     adjust: Sequence[str] = ()
     associations: Sequence[str] = ()
+    exposures: Sequence[str] = ()
     real: Sequence[str] = ()
     subgroups: Sequence[str] = ()
     validate_where: Filter = field(default_factory=dict)

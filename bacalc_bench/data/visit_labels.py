@@ -23,6 +23,9 @@ NUMBER = r"-?\d+(?:\.\d+)?"
 NUMBER_OR_WORD = re.compile(r"(?<![a-z\d])-\d+(?:\.\d+)?|\d+(?:\.\d+)?|[^\W\d_]+")
 SERIES = r"v|visit|vis|t|tp|time|timepoint|time point|wave|exam|round|cycle|phase|period|session|fu|follow up|followup"
 NUMBERED = re.compile(rf"(?:(?P<series>{SERIES}) )?(?P<number>{NUMBER})")
+VISIT_NUMBER = re.compile(rf"\b(?:v|vis|visit|t|wave|exam|fu|follow up) {NUMBER}")
+# Series that go by several names.
+SAME_SERIES = {"vis": "v", "visit": "v", "follow up": "fu", "followup": "fu", "time point": "timepoint"}
 # W2 and M2 may as well be the second wave or measurement.
 DOUBTFUL_LETTERS = re.compile(rf"[wm] {NUMBER}")
 
@@ -51,13 +54,13 @@ def read_label(spelling: str) -> Label | None:
     days = _stated_days(words)
     if days is not None:
         return Label(days, "days")
-    if re.search(r"\bbaseline\b", words) and not re.search(r"\b(?:pre|post|before|after)\b", words):
+    if BASELINE.fullmatch(VISIT_NUMBER.sub("", words).strip()):
         return Label(0.0, None)
     numbered = NUMBERED.fullmatch(words)
     if numbered is None:
         return None
-    series = re.sub(r"^vis(it)?$", "v", numbered["series"] or "")
-    return Label(float(numbered["number"]), series.replace(" ", ""))
+    series = numbered["series"] or ""
+    return Label(float(numbered["number"]), SAME_SERIES.get(series, series))
 
 
 def read_schedule(spellings: Sequence[str]) -> Schedule | None:
@@ -79,13 +82,17 @@ def _words(spelling: str) -> str:
 
 def _stated_days(words: str) -> float | None:
     """The time in "month 12", "12 months" or "visit 3 month 12", if the label states just one."""
-    stated = []
+    if re.search(r"\b(?:pre|before|prior)\b", words):
+        return None
     for letter, unit in UNIT_LETTERS.items():
         name = rf"(?:{UNIT_WORDS[unit]}|{letter})"
-        numbers = re.findall(rf"\b{name} ({NUMBER})", words) or re.findall(rf"({NUMBER}) {name}\b", words)
-        stated += [float(number) * DAYS_PER[unit] for number in numbers]
-    runs_backwards = re.search(r"\b(?:pre|before|prior)\b", words)
-    return stated[0] if len(stated) == 1 and not runs_backwards else None
+        stated = re.search(rf"\b{name} ({NUMBER})", words) or re.search(rf"({NUMBER}) {name}\b", words)
+        if stated is None:
+            continue
+        # Any other number but the visit's own leaves a doubt, as in "cycle 2 day 1" and "month 6-12".
+        rest = VISIT_NUMBER.sub("", words.replace(stated[0], "", 1))
+        return None if re.search(r"\d", rest) else float(stated[1]) * DAYS_PER[unit]
+    return None
 
 
 def _may_only_count(spellings: Sequence[str]) -> bool:

@@ -31,7 +31,7 @@ from bacalc_bench.methods.notes import (
 from bacalc_bench.methods.options import check_option_types
 from bacalc_bench.methods.rows import RowRules
 from bacalc_bench.methods.scales import TrainingScales
-from bacalc_bench.support.arrays import Floats, Mask
+from bacalc_bench.support.arrays import Floats, Integers, Mask
 from bacalc_bench.support.errors import InputError
 
 # An age in years, a rate of ageing, or a score on a scale of its own.
@@ -211,6 +211,14 @@ class Steps(Estimator):
     def score_training(self, sample: Sample) -> Outputs:
         """Score the very rows that were fitted. A method that `scores_out_of_fold` has better scores for those."""
         return self.score_prepared(sample)
+
+    def training_folds(self, sample: Sample) -> Integers | None:
+        """For a method that `scores_out_of_fold`: the fold of each of the very rows that were fitted, or -1."""
+        return None
+
+    def score_in_folds(self, first: Sample, first_folds: Integers, later: Sample, later_folds: Integers) -> Outputs:
+        """Score later visits as their people's first were scored: without the fold that each person is in."""
+        return self.score_prepared(later)
 
     def measure(self, outputs: Outputs, sample: Sample) -> Floats:
         """What outcomes are related to: the acceleration, or the score itself if it is not in years."""

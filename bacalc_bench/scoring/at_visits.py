@@ -7,6 +7,7 @@ import numpy as np
 from bacalc_bench.scoring.scores import Score
 from bacalc_bench.scoring.visit_scorer import Scorer, may_remember
 from bacalc_bench.support.arrays import Floats, Mask
+from bacalc_bench.support.errors import InputError
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,15 +28,16 @@ class VisitScores:
 
 def at_visits(score: Score) -> VisitScores:
     """For comparing a person's visits: by the frozen model, or out of fold if it may remember their first."""
-    scorer = Scorer.out_of_fold(score) if may_remember(score) else None
+    needs_refitting = score.fold_of_row is None and may_remember(score)
+    scorer = Scorer.out_of_fold(score) if needs_refitting else None
     return _as_scored(score) if scorer is None else _rescored(score, scorer, widen=1.0)
 
 
-def at_visits_for_outcomes(score: Score) -> VisitScores | None:
-    """As `at_visits`, but out of fold too if the model has seen these people's deaths. None if that cannot be done."""
+def at_visits_for_outcomes(score: Score) -> VisitScores:
+    """As `at_visits`, but out of fold too if the model has seen these people's deaths."""
     measure = score.validation.measure
     if measure is None:
-        return None
+        raise InputError("it was trained on these people's outcomes, and cannot be scored out of fold.")
     scorer = Scorer.out_of_fold(score) if measure.widen > 1 else None
     return at_visits(score) if scorer is None else _rescored(score, scorer, measure.widen)
 
@@ -54,7 +56,12 @@ def _as_scored(score: Score) -> VisitScores:
         if part.sample.imputed is not None:
             imputed[rows] = part.sample.imputed.any(axis=1)
     rows = cohort.visits.rows
-    return VisitScores(_finite(values[rows]), _finite(measure[rows]), imputed[rows] & np.isfinite(values[rows]))
+    return VisitScores(
+        values=_finite(values[rows]),
+        measure=_finite(measure[rows]),
+        imputed=imputed[rows] & np.isfinite(values[rows]),
+        is_out_of_fold=score.fold_of_row is not None,
+    )
 
 
 def _rescored(score: Score, scorer: Scorer, widen: float) -> VisitScores:

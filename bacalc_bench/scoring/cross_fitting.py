@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bacalc_bench.data.cohort import Cohort
+from bacalc_bench.data.event_names import DEATH, events_noun
 from bacalc_bench.data.folds import Folds
 from bacalc_bench.methods.published.in_sample import in_sample
 from bacalc_bench.outcomes.measure import OUT_OF_FOLD_WIDENING, Measure
@@ -39,8 +40,9 @@ def safe_to_validate(fitted: Fitted, setup: Setup, cohort: Cohort, folds: Folds)
         values = _out_of_fold(setup, cohort, folds)
     except BacalcError as error:
         return Validation(None, f"{name} is not validated, because it cannot be scored out of fold: {error}")
+    events = events_noun(cohort.follow_up.name if cohort.follow_up else DEATH)
     note = (
-        f"{name} was trained on these people's deaths, so outcomes are related to its scores out of {folds.count} "
+        f"{name} was trained on these people's {events}, so outcomes are related to its scores out of {folds.count} "
         "folds, with standard errors widened by √2 because folds score one another."
     )
     return Validation(Measure(values, fitted.model.in_years, OUT_OF_FOLD_WIDENING), note)

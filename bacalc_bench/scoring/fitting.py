@@ -1,6 +1,6 @@
 """Fitting a method and scoring with it, so that methods with one panel share one imputed matrix."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +12,7 @@ from bacalc_bench.data.sample import Sample
 from bacalc_bench.methods.by_group import Outputs
 from bacalc_bench.methods.method import Method
 from bacalc_bench.methods.scales import TrainingScales
-from bacalc_bench.support.arrays import Floats
+from bacalc_bench.support.arrays import Floats, Integers
 
 
 class Samples(NamedTuple):
@@ -37,12 +37,16 @@ def read_samples(model: Method, people: pd.DataFrame | Dataset, train: pd.DataFr
 
 @dataclass(frozen=True, eq=False)
 class Fitted:
-    """A fitted method, the imputed samples that it was trained on and scored, and its outputs for the latter."""
+    """A fitted method, the imputed samples that it was trained on and scored, and its outputs for the latter.
+
+    If the method scored each row by a part of itself that never saw it, `fold_of_row` says which.
+    """
 
     model: Method
     training: Sample
     sample: Sample
     outputs: Outputs
+    fold_of_row: Integers | None = field(default=None, kw_only=True)
 
     @property
     def values(self) -> Floats:
@@ -111,5 +115,6 @@ def fit_and_score(model: Method, raw: Samples, matrices: Matrices | None = None)
     imputed = (matrices or Matrices()).impute(model, raw)
     training, scored = imputed.filled
     fitted = replace(model).fit_prepared(training, imputed.imputation)
-    outputs = fitted.score_training(scored) if raw.same_people else fitted.score_prepared(scored)
-    return Fitted(fitted, training, scored, outputs)
+    if not raw.same_people:
+        return Fitted(fitted, training, scored, fitted.score_prepared(scored))
+    return Fitted(fitted, training, scored, fitted.score_training(scored), fold_of_row=fitted.training_folds(scored))

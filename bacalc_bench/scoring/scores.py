@@ -65,6 +65,8 @@ class Score(Fitted):
         What it was trained on and what it scored, after imputation.
     later : Fitted or None
         The `values` of the cohort's later rows, by the same model.
+    fold_of_row : ndarray or None
+        Each row's fold, if the method itself scores out of fold, as PPA does.
 
     Examples
     --------
@@ -257,9 +259,29 @@ def as_score(fitted: Fitted, setup: Setup, cohort: Cohort, folds: Folds, raw: Sa
         sample = model.read_and_impute(cohort.everyone.take(rows))
         of_all = model.score_prepared(sample)
         later = Fitted(model, fitted.training, sample.take(is_later), _of_rows(of_all, is_later))
+        if fitted.fold_of_row is not None:
+            later = _in_own_folds(later, fitted.sample, fitted.fold_of_row, cohort)
         if model.scores_by_batch:
             outputs = _of_rows(of_all, ~is_later)
-    return Score(model, fitted.training, fitted.sample, outputs, setup, cohort, folds, Missing.of(raw), later)
+    return Score(
+        model=model,
+        training=fitted.training,
+        sample=fitted.sample,
+        outputs=outputs,
+        fold_of_row=fitted.fold_of_row,
+        setup=setup,
+        cohort=cohort,
+        folds=folds,
+        missing=Missing.of(raw),
+        later=later,
+    )
+
+
+def _in_own_folds(later: Fitted, first: Sample, first_folds: Integers, cohort: Cohort) -> Fitted:
+    """A model that has seen someone's first visit would know their later ones too well."""
+    folds = np.full(len(cohort.everyone), -1)
+    folds[cohort.visits.rows] = first_folds[cohort.visits.person]
+    return replace(later, outputs=later.model.score_in_folds(first, first_folds, later.sample, folds[cohort.later]))
 
 
 def _of_rows(outputs: Outputs, rows: Mask) -> Outputs:

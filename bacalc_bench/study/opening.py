@@ -14,6 +14,7 @@ from bacalc_bench.data.io.readers import ReadOptions
 from bacalc_bench.data.markers import find_marker, has_marker
 from bacalc_bench.data.names import catalogued_headers, panel_notes, some_headers
 from bacalc_bench.data.roles import Roles
+from bacalc_bench.data.visit_follow_up import refuse_contradictory_visits
 from bacalc_bench.data.visits import first_visits, number_persons, refuse_repeated_rows
 from bacalc_bench.methods.published.columns import refuse_unused_markers
 from bacalc_bench.methods.registry import find_entry
@@ -47,6 +48,8 @@ class OpenStudy:
         cohort = self._one_row_each(replace(Roles(**named), markers=markers, units={}, by=None))
         if cohort.person is None:
             refuse_copied_rows(cohort)
+        if self.study.visit:
+            refuse_contradictory_visits(cohort)
         return cohort
 
     def _one_row_each(self, roles: Roles) -> Cohort:

@@ -13,6 +13,8 @@ KEYS = {"markers": CLEAN_PANEL, "methods": ["kdm", "phenoage"], **FOLLOW_UP}
 @pytest.fixture
 def visits(clean, tmp_path):
     """Each person twice, in no order, and older and worse at the second visit."""
+    # Nobody may have died by then.
+    clean = clean.assign(time=clean["time"] + 15)
     second = clean.assign(visit="2021-03-01", age=clean["age"] + 2, sbp=clean["sbp"] + 9)
     both = pd.concat([clean.assign(visit="2019-12-31"), second]).sample(frac=1, random_state=0)
     both.to_csv(tmp_path / "visits.csv", index=False)

@@ -86,7 +86,7 @@ def train_clock(setup: Setup, cohort: Cohort, raw: Sample, is_test: Mask) -> Clo
     folds[is_test] = rank_by_age % len(fit.boosters)
     outputs = out_of_fold(fit.boosters, fit.encoding.inputs(sample), sample.age, folds)
 
-    fitted = Fitted(model, training=sample.take(~is_test), sample=sample, outputs=outputs)
+    fitted = Fitted(model, training=sample.take(~is_test), sample=sample, outputs=outputs, fold_of_row=folds)
     return Clock(
         score=as_score(fitted, setup, cohort, Folds(), raw),
         folds=folds,

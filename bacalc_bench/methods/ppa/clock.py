@@ -164,6 +164,30 @@ class PPA(Method):
     def score_training(self, sample: Sample) -> Outputs:
         return score_each_group(_score_out_of_fold, self.fits_, sample, self.row_rules.trainable(sample))
 
+    def training_folds(self, sample: Sample) -> Integers:
+        folds = np.full(len(sample), -1)
+        for group, members in sample.group_masks().items():
+            if group in self.fits_:
+                folds[members & self.row_rules.trainable(sample)] = self.fits_[group].folds
+        return folds
+
+    def score_in_folds(self, first: Sample, first_folds: Integers, later: Sample, later_folds: Integers) -> Outputs:
+        # No booster has seen those who are in no fold.
+        outputs = self.score_prepared(later)
+        in_a_fold = (later_folds >= 0) & ~np.isnan(outputs["score"])
+        first_groups = first.group_masks()
+        for group, members in later.group_masks().items():
+            rows = members & in_a_fold
+            if not rows.any():
+                continue
+            peers = first_groups[group] & (first_folds >= 0)
+            in_folds = self.fits_[group].score_again(
+                first.take(peers), first_folds[peers], later.take(rows), later_folds[rows]
+            )
+            for name, values in in_folds.items():
+                outputs[name][rows] = values
+        return outputs
+
     def explain(self, X: pd.DataFrame, background: pd.DataFrame | None = None) -> Explanation:
         """Contextualised SHAP values: each marker's share in a person's distance from the people of their age.
 

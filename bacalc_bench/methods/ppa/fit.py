@@ -62,6 +62,20 @@ class PPAFit:
     baseline: Floats
     folds: Integers | None = None
 
+    def score_again(self, first: Sample, first_folds: Integers, later: Sample, later_folds: Integers) -> Outputs:
+        """Later visits by their person's own booster, against the first visits of their age in that fold."""
+        first_inputs = self.encoding.inputs(first)
+        later_inputs = self.encoding.inputs(later)
+        score = np.empty(len(later))
+        deviation = np.empty(len(later))
+        for fold in np.unique(later_folds):
+            peers = first_folds == fold
+            baseline = mean_by_age(predict(self.boosters[fold], first_inputs[peers]), whole_years(first.age[peers]))
+            rows = later_folds == fold
+            score[rows] = predict(self.boosters[fold], later_inputs[rows])
+            deviation[rows] = score[rows] - baseline[whole_years(later.age[rows])]
+        return {"score": score, "accel": deviation}
+
     def stored(self) -> dict[str, Any]:
         packed = [zlib.compress(booster.save_raw("ubj")) for booster in self.boosters]
         return {
