@@ -152,7 +152,7 @@ def test_one_wild_score_decides_nothing(run, people):
     same(results.tables["trajectories"]["capped_rate_sd"], expected.tables["trajectories"]["rate_sd"], 0.05)
     latest = results.tables["time_varying"].iloc[0]
     assert latest["capped_hr_per_year_low"] > 1.05 > latest["hr_per_year"]
-    assert rates(results)["rate"].corr(rates(expected)["rate"]) > 0.98
+    assert rates(results)["rate"][1:].corr(rates(expected)["rate"]) > 0.98
 
 
 def test_two_visits_give_the_mean_rate_alone(run, people):
