@@ -1,13 +1,17 @@
 """Competing events: those that end a person's follow-up so that the study's own event can no longer happen."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
+from bacalc_bench.data.answers import plain_words
+from bacalc_bench.data.conditions import listed_values
 from bacalc_bench.data.dataset import Dataset
 from bacalc_bench.data.event_names import DEATH, name_of_column, says_death
 from bacalc_bench.data.follow_up import (
+    WORDS_OF_SURVIVAL,
     Event,
     FollowUp,
     evident_events,
@@ -16,11 +20,15 @@ from bacalc_bench.data.follow_up import (
     state_meanings,
     states_of,
 )
+from bacalc_bench.data.groups import NO_GROUP
 from bacalc_bench.data.roles import Roles
 from bacalc_bench.data.variable import Variable
 from bacalc_bench.support.errors import InputError
 
 OTHER_DEATH = "other death"
+# A larger share of blanks among the followed people is too many to be mere gaps in a column of causes.
+MOST_BLANK = 0.1
+SAYS_NO_EVENT = re.compile(rf"{WORDS_OF_SURVIVAL.pattern}|^(0|0\.0|none)$")
 
 
 def read_follow_up(people: Dataset, roles: Roles) -> FollowUp | None:
@@ -33,12 +41,68 @@ def read_follow_up(people: Dataset, roles: Roles) -> FollowUp | None:
     column = people.variable(roles.event)
     given = [*dict.fromkeys(roles.competing)]
     follow_up = FollowUp.read(time, roles.time_unit, column, roles.event_value, has_competitors=bool(given))
-    competitors = [_competitor(text, people, column, follow_up) for text in given]
     deaths = _deaths_of_built_in_cohort(people, time, column)
+    by_default = []
     if deaths is not None and _is_one_cause_of(deaths, follow_up):
-        follow_up = replace(follow_up, name=_cause_name(column, follow_up), note="")
-        competitors.append(_from_column(deaths, column, follow_up))
-    return _with_competitors(follow_up, competitors)
+        follow_up = replace(follow_up, name=_cause_name(column, follow_up))
+        by_default.append(deaths)
+    for all_deaths in [*by_default, *_columns_of_all_deaths(given, people)]:
+        follow_up = _with_survivors_censored(follow_up, all_deaths)
+    competitors = [_competitor(text, people, column, follow_up) for text in given]
+    competitors += [_from_column(all_deaths, column, follow_up) for all_deaths in by_default]
+    _refuse_blank_for_no_event(column, follow_up, has_competitors=bool(competitors))
+    if not competitors:
+        return follow_up
+    follow_up = _with_competitors(follow_up, competitors)
+    return replace(follow_up, note=_note_on_values_left(column, follow_up))
+
+
+def _columns_of_all_deaths(competing: Sequence[str], people: Dataset) -> list[Variable]:
+    """The columns of yes and no, among those given to --competing, whose headers speak of death from any cause."""
+    headers = [text if people.has(text) else split_name(text)[0] for text in competing]
+    columns = [people.variable(header) for header in headers if people.has(header)]
+    return [column for column in columns if says_death(column.header) and state_meanings(column) is not None]
+
+
+def _with_survivors_censored(follow_up: FollowUp, deaths: Variable) -> FollowUp:
+    """A cause of death is blank for all who are alive. That is no gap: they have not had the event."""
+    is_alive = evident_events(deaths) == 0
+    if not np.isnan(follow_up.event[is_alive]).all():
+        return follow_up
+    return replace(follow_up, event=np.where(is_alive, 0, follow_up.event))
+
+
+def _refuse_blank_for_no_event(column: Variable, follow_up: FollowUp, has_competitors: bool) -> None:
+    """Refuse a column of causes in which a blank seems to mean no event, since only the dead would be analysed."""
+    is_followed = ~np.isnan(follow_up.months)
+    blanks = np.count_nonzero(is_followed & np.isnan(follow_up.event) & (column.groups.codes == NO_GROUP))
+    if blanks <= MOST_BLANK * np.count_nonzero(is_followed):
+        return
+    meanings = state_meanings(column)
+    if meanings is not None:
+        has_value_for_no_event = 0 in meanings
+    else:
+        is_event_or_not = len(column.groups.labels) == 2 and not has_competitors
+        words = map(plain_words, (*column.groups.labels, *column.groups.typed))
+        has_value_for_no_event = is_event_or_not or any(SAYS_NO_EVENT.search(word) for word in words)
+    if not has_value_for_no_event:
+        raise InputError(
+            f"'{column.header}' is blank for {blanks:,} people with follow-up, and none of its values "
+            f"({states_of(column)}) seems to mean no event. If a blank does, write 0 there or, for causes of death, "
+            "give the column of all deaths to --competing. If it means unknown, blank those people's times too."
+        )
+
+
+def _note_on_values_left(column: Variable, follow_up: FollowUp) -> str:
+    """A sentence where several values of the event column remain as censoring, of which one may be another event."""
+    is_censored = (follow_up.event + sum(follow_up.competing.values()) == 0) & (column.groups.codes != NO_GROUP)
+    values = [column.groups.labels[code] for code in np.unique(column.groups.codes[is_censored])]
+    if len(values) < 2:
+        return ""
+    return (
+        f"The values {listed_values(values)} of '{column.header}' are all taken as censored. If one of them is an "
+        "event too, absolute risks are too high until it is also named with --competing."
+    )
 
 
 def _deaths_of_built_in_cohort(people: Dataset, time: Variable, column: Variable) -> Variable | None:
@@ -130,8 +194,6 @@ def _from_column(other: Variable, column: Variable, follow_up: FollowUp) -> Even
 
 def _with_competitors(follow_up: FollowUp, competitors: Sequence[Event]) -> FollowUp:
     """Give each person at most one event, the first that is named. An end that is unknown is no follow-up."""
-    if not competitors:
-        return follow_up
     has_ended = follow_up.event == 1
     is_unknown = np.zeros(len(has_ended), bool)
     competing = {}
@@ -148,4 +210,4 @@ def _with_competitors(follow_up: FollowUp, competitors: Sequence[Event]) -> Foll
         has_ended |= ends_here
         is_unknown |= np.isnan(competitor.happened)
     event = np.where(is_unknown & ~has_ended, np.nan, follow_up.event)
-    return replace(follow_up, event=event, competing=competing, note="")
+    return replace(follow_up, event=event, competing=competing)

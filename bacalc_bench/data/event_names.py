@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from bacalc_bench.data.answers import plain_words
+from bacalc_bench.support.words import counted
 
 DEATH = "death"
 # These are whole words, in the spelling of `plain_words`.
@@ -31,7 +32,10 @@ def name_of_column(header: str, has_competitors: bool) -> str:
 
 
 def name_of_values(header: str, labels: Sequence[str], has_competitors: bool, is_yes_or_no: bool) -> str:
-    """The event that some values of a column stand for: by their own words, or else by the header and their codes."""
+    """The event that some values of a column stand for: by their own words, or else by the header and their codes.
+
+    One code among three or more may be a transplant as well as a death, so it is never taken for death.
+    """
     says_nothing = all(SAYS_YES.fullmatch(plain_words(label)) for label in labels)
     is_death = all(map(says_death, labels))
     if is_yes_or_no and (says_nothing or (is_death and not _names_no_cause(header))):
@@ -41,17 +45,14 @@ def name_of_values(header: str, labels: Sequence[str], has_competitors: bool, is
     values = " or ".join(labels)
     if _names_no_cause(header) and not says_nothing:
         return values
-    if _names_no_cause(header) and not has_competitors:
-        return DEATH
     return f"{header} {values}"
 
 
 def counted_events(count: int, name: str) -> str:
     """A number of events in a sentence, as "161 deaths" or "25 events of transplant"."""
-    plural = "" if count == 1 else "s"
     if name == DEATH:
-        return f"{count:,} death{plural}"
-    return f"{count:,} event{plural} of {name}"
+        return counted(count, "death")
+    return f"{counted(count, 'event')} of {name}"
 
 
 def events_noun(name: str) -> str:

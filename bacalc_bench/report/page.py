@@ -26,7 +26,9 @@ Content: TypeAlias = pd.DataFrame | str | bytes
 TEMPLATES = Path(__file__).with_name("templates")
 MOST_ROWS = 400
 # In a table wider than this, each interval goes beneath its estimate.
-WIDE_CHARACTERS = 110
+WIDE_CHARACTERS = 135
+# The space around a cell, in characters.
+PADDING = 2
 LONGEST_UNWRAPPED_CELL = 45
 # Without dates, the same results give the same bytes.
 SAVE_OPTIONS: dict[str, dict[str, Any]] = {
@@ -112,7 +114,7 @@ def _render_table(table: Table) -> Rendered:
         note += f" The first {MOST_ROWS} of {len(shaped):,} rows; tables/{table.name}.csv has them all."
     text = readable(shaped.head(MOST_ROWS), table.columns, table.hide)
     files: dict[str, Content] = {f"tables/{table.name}.tex": latex_table(text, f"{table.title}. {note}")}
-    if sum(max(map(len, column)) for _, column in text.items()) > WIDE_CHARACTERS:
+    if _width(text) > WIDE_CHARACTERS:
         text = text.replace(r"(\d) \(", "\\1\n(", regex=True)
     shown: dict[str, object] = {
         "name": table.name,
@@ -124,6 +126,11 @@ def _render_table(table: Table) -> Rendered:
         "classes": [_css_class(column) for _, column in text.items()],
     }
     return Rendered("table", shown, files)
+
+
+def _width(text: pd.DataFrame) -> int:
+    """A table's least width in characters. Headings may break between their words, and cells do not."""
+    return sum(max(map(len, [*column, *str(heading).split()])) + PADDING for heading, column in text.items())
 
 
 def _css_class(cells: pd.Series) -> str:

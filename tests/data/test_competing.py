@@ -19,6 +19,8 @@ PEOPLE = pd.DataFrame(
         "moved": [0, 1, 0, 0, 0],
         "dementia": [0, 1, 1, 0, 0],
         "cause": [None, None, 1, 2, 3],
+        "alias": [0, 0, 1, 1, 1],
+        "ticked": [None, None, 1, 1, 1],
     }
 )
 
@@ -96,7 +98,10 @@ def test_other_values_that_are_taken_as_censored_are_listed():
         ("death", None, ["status"], "must hold 0 and 1"),
         ("death", None, ["dementia"], "row 2.*follow-up ends only once"),
         ("death", None, ["death"], "competes with nothing"),
-        ("cause", "1", ["death"], "blank for everyone without 'death'"),
+        ("cause", "1", ["alias"], "blank for everyone without 'alias'"),
+        ("cause", "1", [], "none of its values .* seems to mean no event"),
+        ("cause", "1", ["2", "3"], "none of its values .* seems to mean no event"),
+        ("ticked", None, [], "none of its values .* seems to mean no event"),
         (None, None, ["death"], "needs follow-up"),
     ],
 )
@@ -113,3 +118,24 @@ def test_a_column_with_blanks_for_no_is_refused():
 def test_a_word_that_is_a_value_and_a_different_column_is_refused():
     with pytest.raises(InputError, match="could be a value"):
         follow_up("state", "dead", ["transplant"], frame=PEOPLE.assign(transplant=[1, 0, 0, 0, 0]))
+
+
+@pytest.mark.parametrize(("competing", "cohort"), [(["death"], None), ([], "demo")])
+def test_the_living_need_no_cause_of_death(competing, cohort):
+    found = follow_up("cause", "1", competing, cohort=cohort)
+    assert events(found) == {"cause 1": [0, 0, 1, 0, 0], "other death": [0, 0, 0, 1, 1]}
+
+
+@pytest.mark.parametrize("status", [[0, 1, 2, None, None], [1, 1, 2, None, None]])
+def test_blanks_beside_a_value_for_no_event_are_unknown(status):
+    same(follow_up("status", "2", frame=PEOPLE.assign(status=status)).event, [0, 0, 1, np.nan, np.nan])
+
+
+def test_values_that_no_competing_event_names_are_listed():
+    assert "0, 3 of 'status'" in follow_up("status", "2", ["1"]).note
+    assert follow_up("status", "2", ["1", "3"]).note == ""
+
+
+def test_one_code_among_several_is_not_taken_for_death():
+    assert follow_up("status", "1").name == "status 1"
+    assert follow_up("status", "2", frame=PEOPLE.assign(status=[1, 1, 2, 2, 1])).name == "death"

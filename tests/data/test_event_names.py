@@ -22,7 +22,7 @@ def test_a_bare_event_is_not_death_where_others_compete():
 @pytest.mark.parametrize(
     ("header", "labels", "has_competitors", "name"),
     [
-        ("status", ["2"], False, "death"),
+        ("status", ["2"], False, "status 2"),
         ("status", ["2"], True, "status 2"),
         ("status", ["Dead"], True, "death"),
         ("status", ["Transplant"], False, "Transplant"),

@@ -8,22 +8,21 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy import special
 
-from bacalc_bench.analyses.head_to_head.entrants import choose_entrants, correlations_beyond
+from bacalc_bench.analyses.head_to_head.entrants import choose_entrants
 from bacalc_bench.analyses.head_to_head.models import Contender, Together, fit_alone, fit_together
 from bacalc_bench.analyses.in_sample import count_in_sample
 from bacalc_bench.data.cohort import Cohort
 from bacalc_bench.data.roles import Roles
 from bacalc_bench.outcomes.adjusted import NO_EFFECT, covariate_predictor, normal_p
+from bacalc_bench.outcomes.comparing import correlations_beyond, holm, wald_p
 from bacalc_bench.outcomes.design import standard_error
 from bacalc_bench.outcomes.discrimination import concordance
 from bacalc_bench.outcomes.measure import Measure
 from bacalc_bench.outcomes.people import People
 from bacalc_bench.scoring.scores import Scores
-from bacalc_bench.support.arrays import Z95, Floats, Mask
+from bacalc_bench.support.arrays import Z95, Mask
 from bacalc_bench.support.errors import InputError
-from bacalc_bench.support.libraries import IMPORT_LOCK
 from bacalc_bench.support.parallel import run_tasks
 
 # Two scores that correlate this closely, beyond the covariates, differ by little more than rounding.
@@ -182,40 +181,29 @@ def _pair_table(pairs: list[_Pair], people: People) -> pd.DataFrame:
         }
         rows.append(row)
     table = pd.DataFrame(rows)
-    table.insert(table.columns.get_loc("p") + 1, "p_holm", _holm(table["difference"], table["se"], people))
+    p_values = wald_p(table["difference"].to_numpy(), table["se"].to_numpy(), people.design)
+    table.insert(table.columns.get_loc("p") + 1, "p_holm", holm(p_values))
     return table.assign(weighted=people.weighted)
 
 
 def _given_table(pairs: list[tuple[Contender, Contender]], fits: list[Together], people: People) -> pd.DataFrame:
     counts = _counts(people)
     rows = []
+    model_errors = []
     for pair, fit in zip(pairs, fits, strict=True):
         for own, other in ((0, 1), (1, 0)):
-            plain = fit.plain[own] if fit.plain else NO_EFFECT
-            capped = fit.capped[own] if fit.capped else NO_EFFECT
+            plain = fit.plain.effects[own] if fit.plain else NO_EFFECT
+            capped = fit.capped.effects[own] if fit.capped else NO_EFFECT
+            model_errors.append(fit.capped.model_errors[own] if fit.capped else np.nan)
             names = {"method": pair[own].name, "given": pair[other].name}
             rows.append({**names, **counts, **plain.columns(), **capped.columns(prefix="capped_"), "note": fit.note})
     if not rows:
         return pd.DataFrame(columns=["method", "given"])
     table = pd.DataFrame(rows)
-    corrected = _holm(table["capped_coefficient"], table["capped_se"], people)
-    table.insert(table.columns.get_loc("note"), "p_holm", corrected)
+    coefficients = table["capped_coefficient"].to_numpy()
+    # Where a few events carry much of a survey's weight, design-based errors often come out too small, and noise would
+    # add something too often. So a score must pass the test on the model's own errors too.
+    by_design = wald_p(coefficients, table["capped_se"].to_numpy(), people.design)
+    by_model = wald_p(coefficients, np.array(model_errors))
+    table.insert(table.columns.get_loc("note"), "p_holm", holm(np.maximum(by_design, by_model)))
     return table.assign(weighted=people.weighted)
-
-
-def _holm(estimates: pd.Series, errors: pd.Series, people: People) -> Floats:
-    """Wald's p-values under Holm's correction, leaving out what has no error.
-
-    A survey's variance rests on its few PSUs. Far out in the tail, where corrected tests are decided, the normal
-    distribution would find too much, so these tests take t with the design's degrees of freedom.
-    """
-    with IMPORT_LOCK:
-        import pingouin
-
-    statistics = (estimates / errors.where(errors > 0)).abs().to_numpy()
-    if people.design is None or people.design.psu is None:
-        p_values = 2 * special.ndtr(-statistics)
-    else:
-        p_values = 2 * special.stdtr(max(people.design.degrees_of_freedom, 1), -statistics)
-    _, corrected = pingouin.multicomp(p_values, method="holm")
-    return corrected

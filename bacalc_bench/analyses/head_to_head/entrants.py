@@ -1,6 +1,6 @@
 """Which scores can be compared, and on whom."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -8,9 +8,9 @@ import numpy as np
 from bacalc_bench.data.event_names import counted_events
 from bacalc_bench.outcomes.measure import Measure
 from bacalc_bench.outcomes.people import People
-from bacalc_bench.support.arrays import Floats, Mask
+from bacalc_bench.support.arrays import Mask
 from bacalc_bench.support.errors import InputError
-from bacalc_bench.support.words import listed
+from bacalc_bench.support.words import briefly_listed
 
 # With fewer events, the normal intervals and tests of a comparison cannot be trusted.
 FEWEST_EVENTS = 20
@@ -71,28 +71,5 @@ def _note_on_people(scored: Mapping[str, Mask], names: list[str], rows: Mask) ->
     rarest = [name for name in names if counts[name] == fewest]
     return [
         f"Head to head, scores are compared on the {np.count_nonzero(rows):,} followed people who have them all. "
-        f"Alone, a score has up to {most:,}; the fewest, {fewest:,}, have {listed(rarest)}."
+        f"Up to {most:,} have a single score, but only {fewest:,} have {briefly_listed(rarest, 'or')}."
     ]
-
-
-def correlations_beyond(scores: Sequence[Floats] | Floats, covariates: list[Floats], weights: Floats | None) -> Floats:
-    """The weighted correlations of what a regression on the covariates leaves of each score.
-
-    This is one matrix product, where pingouin would take a pass over the people for each pair, and has no weights.
-    """
-    count = len(scores)
-    # The columns are centred and weighted in place, since np.cov would copy them twice.
-    columns = np.array([*scores, *covariates])
-    for column in columns:
-        column -= np.average(column, weights=weights)
-    if weights is not None:
-        columns *= np.sqrt(weights)
-    products = columns @ columns.T
-    sds = np.sqrt(np.diag(products))
-    sds[sds == 0] = 1
-    correlation = products / np.outer(sds, sds)
-    with_covariates = correlation[:count, count:]
-    explained = with_covariates @ np.linalg.pinv(correlation[count:, count:]) @ with_covariates.T
-    left = correlation[:count, :count] - explained
-    left_sds = np.sqrt(np.diag(left))
-    return np.clip(left / np.outer(left_sds, left_sds), -1, 1)

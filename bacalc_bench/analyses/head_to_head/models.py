@@ -11,6 +11,7 @@ import numpy as np
 
 from bacalc_bench.outcomes.adjusted import Effect, Spread, adjusted_cox
 from bacalc_bench.outcomes.capping import cap_extremes
+from bacalc_bench.outcomes.cox import CoxFit
 from bacalc_bench.outcomes.discrimination import Estimate, concordance
 from bacalc_bench.outcomes.measure import Measure
 from bacalc_bench.outcomes.people import People
@@ -34,10 +35,21 @@ class Version(NamedTuple):
 
 
 class Fit(NamedTuple):
-    """Each score's effect in one model, and all its coefficients by name."""
+    """Each score's effect in one model, its error if that model is true, and all the coefficients by name."""
 
     effects: list[Effect]
+    model_errors: list[float]
     coefficients: dict[str, float]
+
+    @classmethod
+    def of(cls, fit: CoxFit, versions: Sequence[Version], measures: Sequence[Measure]) -> "Fit":
+        """The scores are the first terms of `fit`."""
+        effects = []
+        model_errors = []
+        for position, (version, measure) in enumerate(zip(versions, measures, strict=True)):
+            effects.append(Effect.of(fit, measure, version.spread, position))
+            model_errors.append(fit.model_errors[position] * measure.widen)
+        return cls(effects, model_errors, fit.by_name)
 
 
 @dataclass(frozen=True)
@@ -54,10 +66,10 @@ class Contender:
 
 
 class Together(NamedTuple):
-    """Two scores' effects, each given the other. A model that could not be fitted has none, and `note` says why."""
+    """The models of two scores, each given the other. One that could not be fitted is None, and `note` says why."""
 
-    plain: list[Effect] | None
-    capped: list[Effect] | None
+    plain: Fit | None
+    capped: Fit | None
     note: str = ""
 
 
@@ -72,7 +84,7 @@ def fit_alone(people: People, named: tuple[str, Measure]) -> Contender | str:
         fit = adjusted_cox(terms, people)
     except InputError as error:
         return f"{name} is not compared head to head: {str(error).replace(TERMS[0], name)}"
-    alone = Fit([Effect.of(fit, measure, capped.spread)], fit.by_name)
+    alone = Fit.of(fit, [capped], [measure])
     c_index = concordance(fit.linear_predictor(terms | people.covariates), people.months, people.event, people.weights)
     return Contender(name, measure, plain, capped, held.people_capped, alone, c_index)
 
@@ -86,12 +98,12 @@ def fit_together(people: People, pair: tuple[Contender, Contender]) -> Together:
     except InputError as error:
         return Together(plain=None, capped=None, note=str(error))
     if not (first.people_capped or second.people_capped):
-        return Together(plain=capped.effects, capped=capped.effects)
+        return Together(plain=capped, capped=capped)
     try:
         plain = _fit_plain([first.plain, second.plain], measures, people, capped.coefficients)
     except InputError as error:
-        return Together(plain=None, capped=capped.effects, note=f"With the plain scores, {error}")
-    return Together(plain=plain.effects, capped=capped.effects)
+        return Together(plain=None, capped=capped, note=f"With the plain scores, {error}")
+    return Together(plain=plain, capped=capped)
 
 
 def _fit_plain(
@@ -106,8 +118,4 @@ def _fit_plain(
 
 def _fit(versions: Sequence[Version], measures: Sequence[Measure], people: People, start: Mapping[str, float]) -> Fit:
     fit = adjusted_cox({term: version.values for term, version in zip(TERMS, versions, strict=True)}, people, start)
-    effects = [
-        Effect.of(fit, measure, version.spread, position)
-        for position, (version, measure) in enumerate(zip(versions, measures, strict=True))
-    ]
-    return Fit(effects, fit.by_name)
+    return Fit.of(fit, versions, measures)

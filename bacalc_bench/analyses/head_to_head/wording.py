@@ -5,14 +5,21 @@ import pandas as pd
 from bacalc_bench.analyses.head_to_head import figures
 from bacalc_bench.analyses.head_to_head.computation import HeadToHeadResult
 from bacalc_bench.analyses.in_sample import in_sample_sentences, unless_marked
-from bacalc_bench.analyses.survival.sentences import CAPPING, HARRELL, capped_sentences, design_sentences, event_columns
+from bacalc_bench.analyses.survival.sentences import (
+    CAPPING,
+    HARRELL,
+    HOLM,
+    capped_sentences,
+    design_sentences,
+    event_columns,
+    meaning_of_clear,
+)
 from bacalc_bench.data.event_names import counted_events
+from bacalc_bench.outcomes.comparing import LEVEL
 from bacalc_bench.report.formats import Column, in_sentence
 from bacalc_bench.report.section import Block, Picture, Section, Table, Verdict
-from bacalc_bench.support.words import listed
+from bacalc_bench.support.words import briefly_listed, listed
 
-HOLM = "Holm S. A simple sequentially rejective multiple test procedure. Scand J Stat 1979;6:65-70."
-LEVEL = 0.05
 HOW = (
     "Scores were compared on the people who had them all, by paired differences in the C-index (Harrell et al., 1982) "
     "of their Cox models, and by each score's hazard ratio in a model with the other. Each of the two families of "
@@ -47,6 +54,7 @@ def _blocks(result: HeadToHeadResult) -> list[Block]:
     columns = COLUMNS | event_columns(result.event)
     of_pairs = columns | {"in_sample": Column("Either in sample")}
     by_t = " It rests on t, with the design's degrees of freedom." if result.roles.psu or result.roles.strata else ""
+    by_both = " It is never below that of the model's own errors." if result.scores["weighted"].any() else ""
     unshown = [*UNSHOWN, *unless_marked(result.in_sample)]
     if not result.pairs["same_score"].any():
         unshown.append("same_score")
@@ -77,7 +85,7 @@ def _blocks(result: HeadToHeadResult) -> list[Block]:
             result.given,
             "Each score's hazard ratio given the other",
             f"From one Cox model of both scores, adjusted for {result.adjustment}. {PER_SD} The corrected p is that of "
-            f"the capped score.{by_t}",
+            f"the capped score.{by_t}{by_both}",
             columns=of_pairs,
             hide=[*unshown, "hr_per_year", "p"],
         ),
@@ -96,7 +104,7 @@ def _verdict(result: HeadToHeadResult) -> Verdict:
         sentences.append(f"{listed([leader['method'], *twins])} say the same beyond {result.adjustment}.")
     if rivals["p_holm"].notna().any():
         sentences += _additions(result)
-        sentences.append(_correction(result.pairs))
+        sentences.append(meaning_of_clear(result.pairs["p_holm"].count()))
     sentences += _reversed(result)
     sentences += capped_sentences(result.scores)
     sentences += in_sample_sentences(result.in_sample)
@@ -119,11 +127,11 @@ def _standing(result: HeadToHeadResult, rivals: pd.DataFrame) -> str:
     runner_up = rivals.iloc[0]
     lead = f"Its lead over {runner_up['second']} is {in_sentence(runner_up, 'difference', 4)}."
     if not close:
-        return f"{name} predicts {result.event} clearly better than {listed(beaten)}: its C is {its_c}. {lead}"
+        return f"{name} predicts {result.event} clearly better than {briefly_listed(beaten)}: its C is {its_c}. {lead}"
     if beaten:
         return (
-            f"{name} has the highest C: {its_c}. It is clearly ahead of {listed(beaten)}, but not of {listed(close)}. "
-            f"{lead}"
+            f"{name} has the highest C: {its_c}. It is clearly ahead of {briefly_listed(beaten)}, but not of "
+            f"{briefly_listed(close, 'or')}. {lead}"
         )
     return f"no score predicts {result.event} clearly best. The highest C is that of {name}: {its_c}. {lead}"
 
@@ -139,17 +147,17 @@ def _additions(result: HeadToHeadResult) -> list[str]:
     idle = [other for other in of_others["method"] if other not in adding]
     parts = []
     if adding:
-        parts.append(f"{listed(adding)} still {'adds' if len(adding) == 1 else 'add'} something")
+        parts.append(f"{briefly_listed(adding)} still {'adds' if len(adding) == 1 else 'add'} something")
     if idle:
-        parts.append(f"{listed(idle)} {'adds' if len(idle) == 1 else 'add'} nothing clear")
+        parts.append(f"{briefly_listed(idle)} {'adds' if len(idle) == 1 else 'add'} nothing clear")
     sentences = [f"With {name} in the model, {'; '.join(parts)}."]
 
     of_leader = tested[tested["method"] == name]
     covering = list(of_leader.loc[of_leader["p_holm"] >= LEVEL, "given"])
     if covering:
-        sentences.append(f"{name} itself adds nothing clear to {' or to '.join(covering)}.")
+        sentences.append(f"{name} itself adds nothing clear to {briefly_listed(covering, 'or')}.")
     else:
-        others = of_leader["given"].iloc[0] if len(of_leader) == 1 else "each of them"
+        others = of_leader["given"].iloc[0] if len(of_leader) == 1 else "every other score"
         sentences.append(f"{name} itself adds to {others}.")
     return sentences
 
@@ -160,9 +168,3 @@ def _reversed(result: HeadToHeadResult) -> list[str]:
     if not names:
         return []
     return [f"For {listed(names)} it is the lower scores that go with {result.event}."]
-
-
-def _correction(pairs: pd.DataFrame) -> str:
-    tested = int(pairs["p_holm"].notna().sum())
-    over = "one pair" if tested == 1 else f"{tested:,} pairs"
-    return f"Clear means p < {LEVEL} after Holm's correction over {over}."

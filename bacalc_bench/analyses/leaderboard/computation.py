@@ -1,6 +1,8 @@
 """Ranking the methods out of sample. Imputer, method, limits and Cox model all come from the training part."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +16,9 @@ from bacalc_bench.data.sample import Sample
 from bacalc_bench.methods.method import Method
 from bacalc_bench.outcomes.adjusted import SCORE, adjusted_cox
 from bacalc_bench.outcomes.capping import Limits
-from bacalc_bench.outcomes.discrimination import concordance
+from bacalc_bench.outcomes.comparing import holm, wald_p
+from bacalc_bench.outcomes.design import Design, standard_error
+from bacalc_bench.outcomes.discrimination import Estimate, concordance
 from bacalc_bench.outcomes.people import People
 from bacalc_bench.scoring.fitting import Matrices, Samples, fit_and_score
 from bacalc_bench.scoring.scores import Scores
@@ -72,6 +76,7 @@ def rank_methods(cohort: Cohort, scores: Scores, folds: Folds, period: tuple[str
     for name, score in scores.items():
         model = score.setup.model
         contestants[name] = Contestant(model, model.read(cohort.people, training=True), score.setup.trainable(cohort))
+    out_of_fold = {name: measure.widen for name, measure in scores.measures.items()}
     rows = []
     notes = []
     in_sample = {}
@@ -81,7 +86,9 @@ def rank_methods(cohort: Cohort, scores: Scores, folds: Folds, period: tuple[str
         # All methods are judged on the people whom all of them score.
         judged = people.followed(risks.without_score, *risks.by_method.values())
         in_sample[scheme] = count_in_sample(cohort, scores, dict.fromkeys(risks.by_method, judged))
-        for row in _ranking(risks, people, judged):
+        # With one split, nobody who is judged has also been trained on.
+        widen = out_of_fold if len(splits) > 1 else {}
+        for row in _ranking(risks, people, judged, widen):
             is_in_sample = row["method"] in in_sample[scheme]
             rows.append({"scheme": scheme, **row, "in_sample": is_in_sample, "weighted": people.weighted})
     return LeaderboardResult(
@@ -160,8 +167,8 @@ def _log_hazard(score: dict[str, Floats], people: People, fitted_on: Mask) -> Fl
     return fit.linear_predictor(score | people.covariates)
 
 
-def _ranking(risks: Risks, everyone: People, rows: Mask) -> list[dict[str, object]]:
-    """A row for each method, best first, by its C among the people of `rows`."""
+def _ranking(risks: Risks, everyone: People, rows: Mask, widen: Mapping[str, float]) -> list[dict[str, object]]:
+    """A row for each method, best first, by its C among the people of `rows`. `widen` is as in `Measure`."""
     people = everyone.take(rows)
     without_score = concordance(risks.without_score[rows], people.months, people.event, people.weights)
     c_indices = {
@@ -169,6 +176,7 @@ def _ranking(risks: Risks, everyone: People, rows: Mask) -> list[dict[str, objec
         for name, risk in risks.by_method.items()
     }
     best_first = sorted(c_indices, key=lambda name: -c_indices[name].value)
+    p_values = _tests_against_leader({name: c_indices[name] for name in best_first}, people.design, widen)
     return [
         {
             "rank": rank,
@@ -177,9 +185,31 @@ def _ranking(risks: Risks, everyone: People, rows: Mask) -> list[dict[str, objec
             "deaths": int(people.event.sum()),
             **(c_indices[name] - without_score).columns("gain", people.design),
             **(c_indices[name] - c_indices[best_first[0]]).columns("behind_leader", people.design),
+            "p_holm": p_values.get(name, np.nan),
             **c_indices[name].columns("c_index", people.design),
             "c_covariates": without_score.value,
             "capped": int(np.count_nonzero(risks.capped[name][rows])),
         }
         for rank, name in enumerate(best_first, start=1)
     ]
+
+
+def _tests_against_leader(
+    best_first: Mapping[str, Estimate], design: Design | None, widen: Mapping[str, float]
+) -> dict[str, float]:
+    """Each other method's corrected p-value, by the rule of the head-to-head.
+
+    The correction is over all pairs, because any of them could have come to hold the leader.
+    """
+    pairs = list(combinations(best_first, 2))
+    if not pairs:
+        return {}
+    differences = np.empty(len(pairs))
+    errors = np.empty(len(pairs))
+    for place, (first, second) in enumerate(pairs):
+        difference = best_first[first] - best_first[second]
+        differences[place] = difference.value
+        errors[place] = standard_error(difference.influence, design) * max(widen.get(first, 1), widen.get(second, 1))
+    corrected = holm(wald_p(differences, errors, design))
+    leader = next(iter(best_first))
+    return {second: p for (first, second), p in zip(pairs, corrected, strict=True) if first == leader}

@@ -25,6 +25,7 @@ from bacalc_bench.scoring.scores import Score, Scores
 from bacalc_bench.scoring.visit_scorer import Scorer
 from bacalc_bench.support.arrays import Floats, Integers, Mask, straight_line
 from bacalc_bench.support.errors import BacalcError, InputError
+from bacalc_bench.support.words import counted
 
 FEWEST_PEOPLE = 5
 # Values that differ by less than this share of their size differ by rounding alone.
@@ -183,10 +184,10 @@ def within_person_sd(table: Floats) -> Interval:
 def _refuse_too_few(people: int, incomplete_visits: int) -> None:
     if people >= FEWEST_PEOPLE:
         return
-    reason = f"{people} people have an age and a score at two visits, and it takes {FEWEST_PEOPLE}."
+    reason = f"it takes {FEWEST_PEOPLE} people with an age and a score at two visits, and the data have {people}."
     if incomplete_visits:
         reason += (
-            f" {incomplete_visits:,} visits do not count, because a marker was not measured at them. "
+            f" That leaves out {counted(incomplete_visits, 'visit')} at which a marker was not measured. "
             "Name only the markers that were measured again."
         )
     raise InputError(reason)

@@ -13,7 +13,7 @@ from bacalc_bench.data.time_units import DAYS_PER_YEAR
 from bacalc_bench.report.cells import across, estimates
 from bacalc_bench.report.formats import Column, in_sentence, number
 from bacalc_bench.report.section import Block, Picture, Section, Table, Verdict
-from bacalc_bench.support.words import listed
+from bacalc_bench.support.words import counted, listed
 
 TITLE = "Reliability"
 QUESTION = "Does it repeat?"
@@ -100,7 +100,11 @@ def _methods_across(shares: pd.DataFrame) -> pd.DataFrame:
 
 
 def _grade(icc: float) -> str:
-    return next((word for word, lowest in GRADES.items() if icc >= lowest), "unknown")
+    """The grade of an ICC as a verdict prints it, so that 0.90 is never called less than excellent."""
+    for word, lowest in GRADES.items():
+        if round(icc, 2) >= lowest:
+            return word
+    return "unknown"
 
 
 def _verdict(retest: Retest) -> Verdict:
@@ -145,7 +149,7 @@ def _on_noisiest_markers(retest: Retest) -> list[str]:
 def _span(days: float) -> str:
     if days >= 2 * DAYS_PER_YEAR:
         return f"{days / DAYS_PER_YEAR:.1f} years"
-    return "1 day" if round(days) == 1 else f"{days:.0f} days"
+    return counted(round(days), "day")
 
 
 def _on_time_apart(result: ReliabilityResult) -> list[Verdict]:
@@ -191,13 +195,13 @@ def _remarks(retest: Retest) -> list[str]:
     remarks = []
     if retest.incomplete_visits:
         remarks.append(
-            f"The reliability of NAMES leaves out {retest.incomplete_visits:,} visits at which a marker was not "
-            "measured, since an imputed value says nothing of its noise."
+            f"The reliability of NAMES leaves out {counted(retest.incomplete_visits, 'visit')} at which a marker was "
+            "not measured, since an imputed value says nothing of its noise."
         )
     if retest.further_visits:
         remarks.append(
             f"The reliability of NAMES rests on each person's first {retest.visits} scored visits, which is as many "
-            f"as everyone has; {retest.further_visits:,} later ones are not used."
+            f"as everyone has. That leaves out {counted(retest.further_visits, 'later visit')}."
         )
     if retest.is_out_of_fold:
         remarks.append(

@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from bacalc_bench.analyses.head_to_head.entrants import correlations_beyond
 from bacalc_bench.analyses.in_sample import count_in_sample
 from bacalc_bench.analyses.sensitivity.variants import Variant, variants_of
 from bacalc_bench.analyses.survival.models import ScoreModel
@@ -15,6 +14,7 @@ from bacalc_bench.data.cohort import Cohort
 from bacalc_bench.data.roles import Roles
 from bacalc_bench.outcomes.adjusted import Effect
 from bacalc_bench.outcomes.capping import cap_extremes
+from bacalc_bench.outcomes.comparing import correlations_beyond
 from bacalc_bench.outcomes.discrimination import Estimate
 from bacalc_bench.outcomes.measure import Measure
 from bacalc_bench.outcomes.people import People
@@ -114,7 +114,7 @@ def _movements(variants: list[Variant], everyone: People) -> list[Row]:
             values = variant.values[rows]
             movement |= {
                 "mean_absolute_change": np.average(np.abs(values - whole), weights=people.weights),
-                "correlation": correlations_beyond(np.array([whole, values]), [people.age], people.weights)[0, 1],
+                "correlation": correlations_beyond([whole, values], [people.age], people.weights)[0, 1],
                 "changed_quartile": np.average(_quartiles(values, people) != quartiles, weights=people.weights),
             }
         movements.append(movement)

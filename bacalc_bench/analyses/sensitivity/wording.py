@@ -1,5 +1,7 @@
 """The sensitivity to each marker in the report."""
 
+from collections import defaultdict
+
 import pandas as pd
 
 from bacalc_bench.analyses.amounts import amount
@@ -27,7 +29,10 @@ OUTCOME_COLUMNS = {
 
 
 def section(result: SensitivityResult) -> Section:
-    notes = [f"No marker can be left out of {name}: {reason}" for name, reason in result.failures.items()]
+    names_by_reason = defaultdict(list)
+    for name, reason in result.failures.items():
+        names_by_reason[reason].append(name)
+    notes = [f"No marker can be left out of {listed(names, 'or')}: {why}" for why, names in names_by_reason.items()]
     if result.table.empty:
         return Section(TITLE, notes=notes)
     return Section(
@@ -93,7 +98,7 @@ def _verdict(name: str, rows: pd.DataFrame, result: SensitivityResult) -> Verdic
         sentences += in_sample_sentences({clock: count for clock, count in result.in_sample.items() if clock == name})
     failed = variants.loc[variants["note"] != "", "left_out"]
     if 0 < len(failed) < len(variants):
-        sentences.append(f"It could not be fully judged without {listed(failed)}.")
+        sentences.append(f"Some results without {listed(failed, 'or')} are missing, and the tables say why.")
     return Verdict(QUESTION, " ".join(sentences), "bad" if lost else "plain", RANK)
 
 
@@ -134,7 +139,7 @@ def _on_outcome(whole: pd.Series, variants: pd.DataFrame, lost: list[str], event
         f"runs from {_ratio_without(ranked.iloc[0])} to {_ratio_without(ranked.iloc[-1])}."
     ]
     if lost:
-        sentences.append(f"The association is no longer clear without {' or without '.join(lost)}.")
+        sentences.append(f"The association is no longer clear without {listed(lost, 'or')}.")
     elif _direction(whole):
         sentences.append("The association stays clear whichever marker is left out.")
     elif pd.notna(whole["hr_per_residual_sd_low"]):

@@ -64,7 +64,7 @@ def relate_to_event(cohort: Cohort, scores: Scores, horizon_years: float | None,
         event=people.event_name,
         competing=list(people.competing),
         in_sample=in_sample,
-        notes=[*scores.validation_notes, *_notes_on_censoring(cohort.follow_up), *messages],
+        notes=[*scores.validation_notes, *_notes_on_censoring(cohort.follow_up), *_note_on_naming(cohort), *messages],
         **tables,
     )
 
@@ -79,3 +79,11 @@ def _notes_on_censoring(follow_up: FollowUp) -> list[str]:
         f"Every end of follow-up but {follow_up.name} is taken as censoring. If people can die without it, its "
         "absolute risks are too high until those deaths are named with --competing."
     ]
+
+
+def _note_on_naming(cohort: Cohort) -> list[str]:
+    """Where the event goes by its column and its value, say how to give it a name."""
+    value = cohort.roles.event_value
+    if cohort.follow_up is None or cohort.follow_up.name != f"{cohort.roles.event} {value}":
+        return []
+    return [f'To call the event something other than "{cohort.follow_up.name}", write --event-value "{value}=NAME".']

@@ -79,6 +79,8 @@ def absolute_risks(people: People, horizon: float) -> pd.DataFrame:
         risks.insert(1, "years", months / 12)
         risks.insert(2, "n", len(people.age))
         risks.insert(3, "events", [int(of_event.event[people.months <= month].sum()) for month in months])
+        # Before the first event the formula gives an interval of no width, as if the risk were known to be 0.
+        risks.loc[risks["events"] == 0, ["risk_low", "risk_high"]] = np.nan
         tables.append(risks.assign(is_horizon=months == horizon))
     return pd.concat(tables, ignore_index=True).assign(weighted=people.weighted)
 

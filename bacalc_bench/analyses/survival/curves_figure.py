@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 
 from bacalc_bench.analyses.survival.computation import SurvivalResult
-from bacalc_bench.analyses.survival.tables import round_times
+from bacalc_bench.analyses.survival.curves import round_times
 from bacalc_bench.data.event_names import DEATH
 from bacalc_bench.report import marks
 from bacalc_bench.report.formats import weighting

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from bacalc_bench.analyses.survival.models import DEATHS_FOR_DECILES, Rows, Validation
+from bacalc_bench.analyses.survival.models import DEATHS_FOR_DECILES, Baseline, Rows, Validation
 from bacalc_bench.outcomes.adjusted import SCORE
 from bacalc_bench.outcomes.capping import Limits
-from bacalc_bench.outcomes.discrimination import auc
+from bacalc_bench.outcomes.discrimination import Estimate, auc
 from bacalc_bench.outcomes.incidence import aalen_johansen, predicted_risk
 from bacalc_bench.outcomes.kaplan_meier import survival_at
 from bacalc_bench.outcomes.people import People
@@ -14,7 +14,7 @@ from bacalc_bench.support.errors import InputError
 
 
 def concordance_rows(validation: Validation) -> Rows:
-    """Harrell's C of the adjusted model, its gain over the covariates alone, and C with the plain score."""
+    """Harrell's C of the adjusted model, its gain over the covariates alone, and both with the plain score."""
     people = validation.people
     without_score = validation.baseline.concordance
     with_score = validation.score.capped.concordance
@@ -26,17 +26,28 @@ def concordance_rows(validation: Validation) -> Rows:
             "c_covariates": without_score.value,
             **gain.columns("gain", people.design, validation.measure.widen),
             "capped": validation.score.people_capped,
-            "c_index_plain": _plain_concordance(validation),
+            **_plain_concordance_columns(validation),
         }
     ]
 
 
-def _plain_concordance(validation: Validation) -> float:
-    """NaN where extreme scores defeat the model, as the table of hazard ratios then says."""
+def _plain_concordance_columns(validation: Validation) -> dict[str, float]:
+    """C and its gain without capping, and so without the people whose score is infinite.
+
+    They are NaN where extreme scores defeat the model, as the table of hazard ratios then says.
+    """
+    plain = validation.score.plain
+    baseline = validation.baseline
+    if plain.people is not baseline.people:
+        baseline = Baseline(plain.people, baseline.horizon)
     try:
-        return validation.score.plain.concordance.value
+        with_score = plain.concordance
+        gain = with_score - baseline.concordance
     except InputError:
-        return np.nan
+        with_score = Estimate(np.nan, influence=np.zeros(len(plain.values)))
+        gain = with_score
+    design = plain.people.design
+    return with_score.columns("c_index_plain", design) | gain.columns("gain_plain", design, validation.measure.widen)
 
 
 def auc_rows(validation: Validation) -> Rows:

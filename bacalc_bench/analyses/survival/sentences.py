@@ -10,21 +10,22 @@ import pandas as pd
 from bacalc_bench.analyses.in_sample import in_sample_sentences
 from bacalc_bench.data.event_names import counted_events, events_noun
 from bacalc_bench.data.roles import Roles
+from bacalc_bench.outcomes.comparing import LEVEL
 from bacalc_bench.report.formats import Column, in_sentence
 from bacalc_bench.report.section import Verdict
-from bacalc_bench.support.words import listed
+from bacalc_bench.support.words import counted, listed
 
 HARRELL = (
     "Harrell FE, Califf RM, Pryor DB, Lee KL, Rosati RA. Evaluating the yield of medical tests. "
     "JAMA 1982;247:2543-2546."
 )
+HOLM = "Holm S. A simple sequentially rejective multiple test procedure. Scand J Stat 1979;6:65-70."
 CAPPING = (
     "Each score's residual from age was capped at its median ± 5 × 1.4826 × MAD, but never inside its 1st and 99th "
     "percentiles."
 )
 # A residual with at least this share of its score's SD gives much the same hazard ratio per SD.
 MOSTLY_NOT_AGE = 0.85
-MOST_COUNTS_LISTED = 4
 
 
 class Finding(NamedTuple):
@@ -40,6 +41,12 @@ REVERSED = Finding(
     "bad",
     "points the wrong way, with fewer {events} at higher scores,",
     "point the wrong way, with fewer {events} at higher scores,",
+)
+# Of a score that is not in years, such as a telomere's length, nothing says which way it should point.
+INVERSE = Finding(
+    "plain",
+    "predicts {event} inversely, with fewer {events} at higher scores,",
+    "predict {event} inversely, with fewer {events} at higher scores,",
 )
 UNCLEAR = Finding("plain", "shows no clear association with {event}", "show no clear association with {event}")
 UNTESTED = Finding(
@@ -70,7 +77,7 @@ def hazard_verdicts(
             )
         if row["capped"]:
             evidence += f" Extreme scores were capped for {row['capped']:,} of them."
-        sharing[_finding(row["hr_per_sd_low"], row["hr_per_sd_high"]), evidence].append(row["method"])
+        sharing[_finding(row), evidence].append(row["method"])
     verdicts = []
     for (finding, evidence), names in sharing.items():
         template = finding.of_one if len(names) == 1 else finding.of_several
@@ -90,12 +97,14 @@ def _per_residual_sd(row: Mapping[str, float]) -> str:
     return f", but {row['hr_per_residual_sd']:.2f} per SD of its residual from age"
 
 
-def _finding(low: float, high: float) -> Finding:
-    if pd.isna(low):
+def _finding(row: Mapping[str, float]) -> Finding:
+    if pd.isna(row["hr_per_sd_low"]):
         return UNTESTED
-    if low > 1:
+    if row["hr_per_sd_low"] > 1:
         return PREDICTS
-    return REVERSED if high < 1 else UNCLEAR
+    if row["hr_per_sd_high"] >= 1:
+        return UNCLEAR
+    return INVERSE if pd.isna(row.get("hr_per_year")) else REVERSED
 
 
 def capped_sentences(table: pd.DataFrame) -> list[str]:
@@ -103,10 +112,16 @@ def capped_sentences(table: pd.DataFrame) -> list[str]:
     capped = table[table["capped"] > 0]
     if capped.empty:
         return []
-    if len(capped) > MOST_COUNTS_LISTED:
-        return [f"Extreme scores were capped for up to {capped['capped'].max():,} people a score."]
-    counts = [f"{count:,} of {name}" for name, count in zip(capped["method"], capped["capped"], strict=True)]
-    return [f"Extreme scores were capped: {listed(counts)}."]
+    most = counted(capped["capped"].max(), "person", "people")
+    if len(capped) == 1:
+        return [f"Extreme values of {capped['method'].iloc[0]} were capped for {most}."]
+    return [f"Extreme values of {len(capped)} scores were capped, for at most {most} each."]
+
+
+def meaning_of_clear(pairs: int) -> str:
+    """What a verdict means by a clear difference, where so many pairs of scores are tested."""
+    correction = f" after Holm's correction over {pairs:,} pairs" if pairs > 1 else ""
+    return f"Clear means p < {LEVEL}{correction}."
 
 
 def event_columns(event: str) -> dict[str, Column]:

@@ -12,7 +12,6 @@ from bacalc_bench.analyses.survival.curves import (
     absolute_risks,
     incidence_rows,
     log_rank_rows,
-    round_times,
     survival_rows,
 )
 from bacalc_bench.analyses.survival.hazard_ratios import (
@@ -28,8 +27,6 @@ from bacalc_bench.outcomes.measure import Measure
 from bacalc_bench.outcomes.people import People
 from bacalc_bench.support.errors import InputError
 from bacalc_bench.support.parallel import run_tasks
-
-__all__ = ["TABLES", "default_horizon", "round_times", "survival_tables"]
 
 # Each table's name, and the function that gives one score's rows of it.
 TABLES: dict[str, Callable[[Validation], Rows]] = {

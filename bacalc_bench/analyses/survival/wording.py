@@ -35,6 +35,7 @@ AALEN_JOHANSEN = (
 COLUMNS = {
     "p_proportional": Column("p, proportional hazards", "p"),
     "c_index_plain": Column("C, plain score", 4),
+    "gain_plain": Column("Gain, plain score", 4),
     "auc": Column("AUC", 4),
     "auc_covariates": Column("AUC without the score", 4),
     "chi_square": Column("χ²"),

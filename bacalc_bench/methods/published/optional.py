@@ -45,7 +45,7 @@ def sentences_on_held_markers(name: str, clock: Clock, sample: Sample) -> list[s
     unmeasured = unmeasured_markers(clock, sample)
     if unmeasured:
         sentences.append(
-            f"{name} is not the whole clock here: the data have no {listed(unmeasured)}, so everyone is held at the "
+            f"{name} is not the whole clock here: the data lack {listed(unmeasured)}, so everyone is held at the "
             f"clock's mean for {len(unmeasured)} of its {len(sample.names)} markers. "
             'If a column has one under another name, say so with --rename "OLD=NEW".'
         )

@@ -8,6 +8,8 @@ from survey_data import R_DESIGN, people_of, read_design, simulate_survey
 from bacalc_bench import InputError, Study, run_study, workers
 from bacalc_bench.analyses.head_to_head.computation import head_to_head
 from bacalc_bench.outcomes.capping import cap_extremes
+from bacalc_bench.outcomes.comparing import holm
+from bacalc_bench.outcomes.design import Design
 from bacalc_bench.outcomes.measure import Measure
 
 NAMES = ["x", "blurred", "faint"]
@@ -156,3 +158,17 @@ def test_too_few_events_are_refused(survey):
 def test_one_score_is_refused(survey):
     with pytest.raises(InputError, match="at least two scores"):
         compare(survey, ["x"])
+
+
+def test_in_a_survey_a_score_must_add_by_the_models_own_errors_too(r, survey):
+    """With equal weights, those are the errors of the unweighted model."""
+    few = survey.head(300).assign(w=3.0)
+    by_model = r(
+        """function(d) { fit <- survival::coxph(survival::Surv(time, event) ~ blurred + faint + age, d)
+        unname(p.adjust(coef(summary(fit))[1:2, 5], "holm")) }""",
+        capped(few),
+    )
+    weights_only = compare(few, NAMES[1:], Design(few.w.to_numpy())).given
+    by_sandwich = holm(weights_only["capped_p"].to_numpy())
+    same(np.log(weights_only["p_holm"]), np.log(np.maximum(by_model, by_sandwich)), 1e-5)
+    assert (by_model > by_sandwich).any()

@@ -14,6 +14,7 @@ def path(tmp_path_factory):
         "<b>more noise</b>": people["age"] + 5 * noise[1],
         "twin": people["true_age"],
         "vigour": -people["true_age"],
+        "vigour again": 100 - people["true_age"],
         "unit": 1,
     }
     path = tmp_path_factory.mktemp("head_to_head") / "people.csv"
@@ -58,3 +59,10 @@ def test_a_score_that_runs_backwards_is_said_to_and_has_no_ratio_per_year(path):
 
 def test_in_one_psu_nothing_is_tested(path):
     assert "cannot be tested" in verdict_of(run(path, ["noise", "true_age"], psu="unit")).text
+
+
+def test_only_an_age_can_point_the_wrong_way(path):
+    results = run_study(Study(data=[path], scores=["vigour:score", "vigour again:age"], **FOLLOW_UP))
+    (section,) = [section for section in results.sections if section.title == "Death"]
+    assert [verdict.tone for verdict in section.verdicts] == ["plain", "bad"]
+    assert "vigour predicts death inversely" in section.verdicts[0].text

@@ -78,3 +78,14 @@ def test_scores_of_different_people_cannot_be_ranked(demo, tmp_path):
     apart.to_csv(tmp_path / "people.csv", index=False)
     study = Study(data=[tmp_path / "people.csv"], scores=["early", "late"], analyses=["leaderboard"], **FOLLOW_UP)
     assert any("nobody with the event has every score" in note for note in run_study(study).notes)
+
+
+def test_on_the_methylation_clocks_the_leaderboard_and_head_to_head_agree(real):
+    real("nhanes-dnam")
+    tables = run_study(load_study("nhanes-dnam").updated(analyses=["leaderboard", "head-to-head"])).tables
+    ranking = tables["leaderboard"]
+    pairs = tables["head_to_head"]
+    against_leader = pairs[pairs["first"] == ranking["method"].iloc[0]]
+    close = set(ranking.loc[ranking["p_holm"] >= 0.05, "method"])
+    assert close == set(against_leader.loc[against_leader["p_holm"] >= 0.05, "second"])
+    assert "GrimAge2Mort" in close

@@ -114,7 +114,7 @@ def test_a_column_and_a_single_marker_are_passed_over_with_the_reason(run):
 def test_a_variant_that_cannot_be_fitted_has_a_note(run, people, tmp_path):
     results = run(people.assign(flat=1.0), methods=["pca-dubina"], markers=["sbp", "flat"])
     assert row_without(results, "sbp")["note"]
-    assert "could not be fully judged without sbp" in said(results)
+    assert "results without sbp are missing" in said(results)
     assert write_results(results, tmp_path / "report").exists()
 
 

@@ -136,3 +136,18 @@ def test_where_events_compete_risk_is_calibrated_to_the_share_who_have_the_event
     same(tables["risk_calibration"]["predicted"].mean(), share, 0.01)
     assert "survival_curves" not in tables
     assert set(tables["cumulative_incidence"]["event"]) == {"first", "second"}
+
+
+def test_the_plain_c_keeps_its_interval_and_gain_where_scores_are_capped(r, people, true_risk_factor):
+    wild = true_risk_factor.values.copy()
+    wild[:3] = [60, 70, np.inf]
+    expected = r(
+        """function(x, age, time, event) { library(survival)
+        k <- concordance(coxph(Surv(time, event) ~ x + age), coxph(Surv(time, event) ~ age))
+        margins <- qnorm(0.975) * sqrt(c(vcov(k)[1, 1], c(1, -1) %*% vcov(k) %*% c(1, -1)))
+        unname(c(coef(k)[1] + c(0, margins[1]), -diff(coef(k)) + c(0, margins[2]))) }""",
+        *(np.delete(values, 2) for values in (wild, people.age, people.months, people.event)),
+    )
+    tables, _ = survival_tables({"x": Measure(wild)}, people, tables=["concordance"])
+    columns = ["c_index_plain", "c_index_plain_high", "gain_plain", "gain_plain_high"]
+    same(tables["concordance"][columns].iloc[0], expected, 1e-7)
