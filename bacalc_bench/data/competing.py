@@ -134,7 +134,8 @@ def _competitor(text: str, people: Dataset, column: Variable, follow_up: FollowU
                 f'Give the column another name with --rename "{header}=NEW".'
             )
         _check_value(text, as_value, column, follow_up)
-        return as_value
+        # Whose value of this column is unknown has been settled with the study's own event.
+        return Event(as_value.name, np.nan_to_num(as_value.happened))
     if not people.has(header):
         raise InputError(
             f"--competing {text} is neither a column nor a value of '{column.header}', which holds {states_of(column)}."

@@ -139,3 +139,7 @@ def test_values_that_no_competing_event_names_are_listed():
 def test_one_code_among_several_is_not_taken_for_death():
     assert follow_up("status", "1").name == "status 1"
     assert follow_up("status", "2", frame=PEOPLE.assign(status=[1, 1, 2, 2, 1])).name == "death"
+
+
+def test_the_living_stay_where_other_causes_are_named_too():
+    assert follow_up("cause", "1", ["2", "death"]).event.tolist() == [0, 0, 1, 0, 0]
