@@ -1,7 +1,8 @@
 """Twenty scores head to head, beside R: python benchmarks/head_to_head.py [PEOPLE]
 
 It needs R. Times are CPU times, so several cores do not flatter either side. R fits every score and takes all their
-concordances, but only some of the pairs, whose time is scaled up to all of them.
+concordances, but only some of the pairs, whose time is scaled up to all of them. Like us, it fits a pair twice: capped
+and plain.
 """
 
 import sys
@@ -39,7 +40,8 @@ IN_R = """function(d, scores, firsts, seconds) {
     bare_singles = cpu(for (score in scores) bare(score)),
     concordances = cpu(c_index <- concordancefit(y, predictors, reverse = TRUE)),
     pairs = cpu(given <- mapply(function(a, b) coef(fit(c(a, b)))[[1]], firsts, seconds)),
-    bare_pairs = cpu(mapply(function(a, b) bare(c(a, b))$iter, firsts, seconds)),
+    plain_pairs = cpu(mapply(function(a, b) fit(paste0("plain_", c(a, b)))$iter, firsts, seconds)),
+    bare_pairs = cpu(mapply(function(a, b) bare(c(a, b))$iter + bare(paste0("plain_", c(a, b)))$iter, firsts, seconds)),
     c_index = unname(c_index$concordance), variance = c_index$var, given = unname(given)
   )
 }"""
@@ -72,12 +74,13 @@ def compare_here(table: pd.DataFrame) -> tuple[Comparison, float]:
 
 
 def compare_in_r(table: pd.DataFrame) -> dict[str, np.ndarray]:
-    """R's times and results. It is handed the capped scores, and so fits each pair only once."""
+    """R's times and results. It is handed the capped scores ready-made, beside the plain ones."""
     age = table["age"].to_numpy()
     capped = {name: cap_extremes(table[name].to_numpy() - age, age).values for name in NAMES}
+    plain = {f"plain_{name}": table[name].to_numpy() - age for name in NAMES}
     firsts = [first for first, _ in PAIRS_IN_R]
     seconds = [second for _, second in PAIRS_IN_R]
-    return r_bridge.call(IN_R, table.assign(**capped), NAMES, firsts, seconds, timeout=3600)
+    return r_bridge.call(IN_R, table.assign(**capped, **plain), NAMES, firsts, seconds, timeout=3600)
 
 
 def largest_difference(ours: Comparison, theirs: dict[str, np.ndarray]) -> float:
@@ -109,7 +112,7 @@ def main(size: int) -> None:
     theirs = compare_in_r(table)
     scale = len(PAIRS) / len(PAIRS_IN_R)
     peers = {
-        "`coxph`": theirs["singles"] + theirs["concordances"] + scale * theirs["pairs"],
+        "`coxph`": theirs["singles"] + theirs["concordances"] + scale * (theirs["pairs"] + theirs["plain_pairs"]),
         "`coxph.fit`": theirs["bare_singles"] + theirs["concordances"] + scale * theirs["bare_pairs"],
     }
     print(f"{len(NAMES)} scores, {size:,} people, {int(table['death'].sum()):,} deaths.")

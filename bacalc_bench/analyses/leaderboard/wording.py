@@ -1,10 +1,11 @@
 """The leaderboard in the report."""
 
 import math
+from collections import ChainMap
 
 import pandas as pd
 
-from bacalc_bench.analyses.in_sample import in_sample_sentences
+from bacalc_bench.analyses.in_sample import in_sample_sentences, unless_marked
 from bacalc_bench.analyses.leaderboard import figures
 from bacalc_bench.analyses.leaderboard.computation import LeaderboardResult
 from bacalc_bench.analyses.survival.sentences import (
@@ -27,9 +28,9 @@ def section(result: LeaderboardResult) -> Section:
     if result.table.empty:
         return Section(TITLE, notes=result.notes)
     rankings = dict(list(result.table.groupby("scheme", sort=False)))
-    hidden = ["scheme"] if len(rankings) == 1 else []
-    if not result.table["in_sample"].any():
-        hidden.append("in_sample")
+    hidden = unless_marked(ChainMap(*result.in_sample.values()))
+    if len(rankings) == 1:
+        hidden.append("scheme")
     table = Table(
         "leaderboard",
         result.table,

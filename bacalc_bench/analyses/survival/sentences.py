@@ -104,7 +104,9 @@ def _finding(row: Mapping[str, float]) -> Finding:
         return PREDICTS
     if row["hr_per_sd_high"] >= 1:
         return UNCLEAR
-    return INVERSE if pd.isna(row.get("hr_per_year")) else REVERSED
+    if "hr_per_year" in row and pd.isna(row["hr_per_year"]):
+        return INVERSE
+    return REVERSED
 
 
 def capped_sentences(table: pd.DataFrame) -> list[str]:

@@ -151,3 +151,12 @@ def test_the_plain_c_keeps_its_interval_and_gain_where_scores_are_capped(r, peop
     tables, _ = survival_tables({"x": Measure(wild)}, people, tables=["concordance"])
     columns = ["c_index_plain", "c_index_plain_high", "gain_plain", "gain_plain_high"]
     same(tables["concordance"][columns].iloc[0], expected, 1e-7)
+
+
+def test_before_its_first_event_a_risk_has_no_interval(people, true_risk_factor):
+    late = people.event * (people.months > 12)
+    competing = replace(people, event=people.event - late, competing={"late": late})
+    tables, _ = survival_tables({"x": true_risk_factor}, competing, tables=[])
+    risks = tables["absolute_risks"]
+    assert risks["risk_high"].isna().tolist() == (risks["events"] == 0).tolist()
+    assert risks["risk_high"].isna().any()
