@@ -71,5 +71,5 @@ def _note_on_people(scored: Mapping[str, Mask], names: list[str], rows: Mask) ->
     rarest = [name for name in names if counts[name] == fewest]
     return [
         f"Head to head, scores are compared on the {np.count_nonzero(rows):,} followed people who have them all. "
-        f"Up to {most:,} have a single score, but only {fewest:,} have {briefly_listed(rarest, 'or')}."
+        f"One score alone has up to {most:,}, but only {fewest:,} have {briefly_listed(rarest, 'or')}."
     ]

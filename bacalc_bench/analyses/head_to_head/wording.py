@@ -157,7 +157,7 @@ def _additions(result: HeadToHeadResult) -> list[str]:
     if covering:
         sentences.append(f"{name} itself adds nothing clear to {briefly_listed(covering, 'or')}.")
     else:
-        others = of_leader["given"].iloc[0] if len(of_leader) == 1 else "every other score"
+        others = of_leader["given"].iloc[0] if len(of_leader) == 1 else "each of them"
         sentences.append(f"{name} itself adds to {others}.")
     return sentences
 

@@ -26,6 +26,8 @@ CAPPING = (
 )
 # A residual with at least this share of its score's SD gives much the same hazard ratio per SD.
 MOSTLY_NOT_AGE = 0.85
+# Log hazard ratios that lie closer than this are not worth setting against each other.
+SMALLEST_GAP = 0.05
 
 
 class Finding(NamedTuple):
@@ -92,9 +94,11 @@ def _per_residual_sd(row: Mapping[str, float]) -> str:
     """The hazard ratio per SD of the residual too, where so much of the score's SD is age that the two part."""
     if "hr_per_residual_sd" not in row:
         return ""
-    if not abs(np.log(row["hr_per_residual_sd"])) < MOSTLY_NOT_AGE * abs(np.log(row["hr_per_sd"])):
-        return ""
-    return f", but {row['hr_per_residual_sd']:.2f} per SD of its residual from age"
+    per_sd = abs(np.log(row["hr_per_sd"]))
+    per_residual_sd = abs(np.log(row["hr_per_residual_sd"]))
+    if per_residual_sd < min(MOSTLY_NOT_AGE * per_sd, per_sd - SMALLEST_GAP):
+        return f", but {row['hr_per_residual_sd']:.2f} per SD of its residual from age"
+    return ""
 
 
 def _finding(row: Mapping[str, float]) -> Finding:
