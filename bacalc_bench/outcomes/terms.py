@@ -16,13 +16,15 @@ MOST_NUMBERED_CLASSES = 10
 def terms(variable: Variable) -> dict[str, Floats]:
     """Numbers as they are, and anything else as indicators against its first class."""
     name = variable.header
-    if not (variable.is_sex or variable.is_categorical) and _is_measurement(variable):
+    if is_measurement(variable):
         return {name: variable.bounded_numbers}
     return indicators(name, variable.groups.labels, variable.groups.codes)
 
 
-def _is_measurement(variable: Variable) -> bool:
+def is_measurement(variable: Variable) -> bool:
     """Whether a column holds numbers, perhaps with some text that reading it as numbers will point to."""
+    if variable.is_sex or variable.is_categorical:
+        return False
     if pd.api.types.is_numeric_dtype(variable.cells) or pd.api.types.is_timedelta64_dtype(variable.cells):
         return True
     return sum(map(_looks_like_a_number, variable.groups.labels)) > MOST_NUMBERED_CLASSES

@@ -1,0 +1,103 @@
+"""What goes with an exposure, in words that claim no cause."""
+
+import pandas as pd
+
+from bacalc_bench.analyses.differences import LEVEL, MOVED, YEARS, Row, holm_sentence, in_words, short_number
+from bacalc_bench.analyses.exposures.computation import CAPPED, ExposuresResult, Studied
+from bacalc_bench.analyses.exposures.models import PER_SD
+from bacalc_bench.report.section import Verdict
+from bacalc_bench.support.words import listed
+
+QUESTION = "Who seems older"
+RANK = 20
+MOST_CLASSES_QUOTED = 3
+
+
+def verdicts(result: ExposuresResult) -> list[Verdict]:
+    """One verdict for each exposure, and one on how to read them all."""
+    main = result.tests[result.tests["main"]]
+    texts = []
+    for exposure in result.exposures:
+        tests = main[main["exposure"] == exposure.name]
+        if len(tests):
+            texts.append(_of_exposure(result, exposure, tests))
+    caveat = "These are associations at one time. They do not show that an exposure changes how people age."
+    texts.append(" ".join([caveat, *holm_sentence(int(main["p_holm"].notna().sum()))]))
+    return [Verdict(QUESTION, text, rank=RANK) for text in texts]
+
+
+def _of_exposure(result: ExposuresResult, exposure: Studied, tests: pd.DataFrame) -> str:
+    adjustment = tests["adjusted_for"].iloc[0]
+    sentences = [f"{exposure.name}, among {exposure.n:,} people and allowing for {adjustment}."]
+    for test in tests.to_dict("records"):
+        quoted = _quoted(result, exposure, test, test["model"])
+        sentences.append(f"{_finding(exposure, test, quoted)}: {_evidence(exposure, quoted)}.")
+        if test["adjusted_for"] != adjustment:
+            sentences.append(f"That allows for {test['adjusted_for']}.")
+        if test["p_nonlinear_holm"] < LEVEL:
+            sentences.append("The relation clearly bends, so read its curve.")
+        if test["capped"]:
+            sentences += _capping(result, exposure, test, quoted)
+    built_in = list(tests.loc[tests["is_marker"], "method"])
+    if built_in:
+        sentences.append(f"{exposure.name} is a marker of {listed(built_in)}, where an association is built in.")
+    return " ".join(sentences)
+
+
+def _rows_of(table: pd.DataFrame, test: Row, model: str) -> pd.DataFrame:
+    is_own = (table["exposure"] == test["exposure"]) & (table["method"] == test["method"])
+    return table[is_own & (table["model"] == model)]
+
+
+def _quoted(result: ExposuresResult, exposure: Studied, test: Row, model: str) -> pd.DataFrame:
+    """The rows that a verdict quotes: the slope per SD, the top class of a skewed exposure, or the largest classes."""
+    if test["test"] == "per SD":
+        slopes = _rows_of(result.slopes, test, model)
+        return slopes[slopes["per"] == PER_SD]
+    classes = _rows_of(result.classes, test, model)
+    classes = classes[classes["note"] != "reference"]
+    if exposure.division.is_measured:
+        return classes.tail(1)
+    return classes.nlargest(MOST_CLASSES_QUOTED, "n").sort_index()
+
+
+def _finding(exposure: Studied, test: Row, quoted: pd.DataFrame) -> str:
+    method = test["method"]
+    if pd.isna(test["p_holm"]):
+        return f"By {method} it cannot be tested"
+    if test["p_holm"] >= LEVEL:
+        what = "trend" if exposure.division.is_measured else "difference"
+        after_correction = " after correction" if test["p"] < LEVEL else ""
+        return f"By {method} there is no clear {what}{after_correction}"
+    if not exposure.division.is_measured:
+        return f"By {method} the classes clearly differ"
+    slope = test["trend"] if test["test"] == "trend" else quoted["difference"].iloc[0]
+    if test["unit"] == YEARS:
+        return f"By {method}, people with higher values seem clearly {'older' if slope > 0 else 'younger'}"
+    return f"By {method}, people with higher values score clearly {'higher' if slope > 0 else 'lower'}"
+
+
+def _evidence(exposure: Studied, quoted: pd.DataFrame) -> str:
+    division = exposure.division
+    rows = quoted.to_dict("records")
+    if "per" in quoted:
+        return f"{in_words(rows[0], 'difference')} per SD of {short_number(division.sd)}"
+    parts = []
+    for row in rows:
+        few = f" (only {row['n']:,} of the people)" if row["note"] else ""
+        parts.append(f"{in_words(row, 'difference')} for “{row['class']}”{few}")
+    text = f"{listed(parts)}, against “{division.groups.labels[division.reference]}”"
+    others = len(division.groups.masks()) - 1 - len(rows)
+    if others > 0 and not division.is_measured:
+        text += f"; the table has {others} more"
+    return text
+
+
+def _capping(result: ExposuresResult, exposure: Studied, test: Row, quoted: pd.DataFrame) -> list[str]:
+    """What is left once extreme scores are capped, if that is another answer."""
+    capped = _quoted(result, exposure, test, CAPPED)
+    capped_p = _rows_of(result.tests, test, CAPPED)["p"].iloc[0]
+    shifts = abs(capped["difference"].to_numpy() - quoted["difference"].to_numpy())
+    if not (shifts > MOVED * capped["se"].to_numpy()).any() and (capped_p < LEVEL) == (test["p"] < LEVEL):
+        return []
+    return [f"Extreme scores matter here: with {test['capped']:,} capped, it is {_evidence(exposure, capped)}."]

@@ -1,0 +1,208 @@
+"""The trial in the report."""
+
+from functools import partial
+
+import pandas as pd
+
+from bacalc_bench.analyses.characteristics import groups_across
+from bacalc_bench.analyses.differences import (
+    HOLM,
+    LEVEL,
+    MOVED,
+    P_HOLM,
+    YEARS,
+    Row,
+    decimals_for,
+    holm_sentence,
+    in_words,
+    short_number,
+)
+from bacalc_bench.analyses.survival.sentences import design_sentences
+from bacalc_bench.analyses.trial import figures
+from bacalc_bench.analyses.trial.computation import TrialResult
+from bacalc_bench.report.cells import across
+from bacalc_bench.report.formats import Column, number
+from bacalc_bench.report.section import Block, Picture, Section, Table, Verdict
+from bacalc_bench.support.words import listed
+
+QUESTION = "What the trial shows"
+RANK = 15
+VICKERS = (
+    "Vickers AJ, Altman DG. Analysing controlled trials with baseline and follow up measurements. "
+    "BMJ 2001;323:1123-1124."
+)
+UNSHOWN = ("years", "n", "se", "df", "sd_of_score", "residual_sd")
+DROPOUT_COLUMNS = {
+    "missed": Column("Missed, but came later"),
+    "share": Column("Share dropped out", "share"),
+    "deaths": Column("Of those, with the event"),
+    "p": Column("p, between arms", "p"),
+}
+
+
+def section(result: TrialResult) -> Section:
+    how = (
+        "At each visit, each score was regressed on the arm, the baseline score, and baseline "
+        f"{result.adjustment} (analysis of covariance; Vickers and Altman, 2001), among the people who had both "
+        "scores. The tests of a visit's arms and scores were corrected together (Holm, 1979)."
+    )
+    return Section(
+        "Trial",
+        [*_of_effects(result), *_of_people(result), _of_sample_sizes(result)],
+        _verdicts(result),
+        notes=result.notes,
+        methods=[how, *design_sentences(result.roles)],
+        references=[HOLM, VICKERS],
+        counts={
+            "with an arm and a baseline visit": result.enrolled,
+            "in the largest comparison of arms": int(result.effects["n"].max()),
+        },
+        rank=RANK,
+    )
+
+
+def _of_effects(result: TrialResult) -> list[Block]:
+    columns = {
+        "n_arm": Column("n, arm"),
+        "n_control": Column("n, control"),
+        "effect": Column("Effect", decimals_for(result.effects)),
+        "effect_in_sd": Column("In baseline SDs", 2),
+        "p_holm": P_HOLM,
+        "concerns": Column("People concerned"),
+    }
+    return [
+        Picture(figures.trial_effects, result),
+        Table(
+            "trial_effects",
+            result.effects,
+            f"Each arm against {result.control}",
+            f"The difference in the score at the visit, allowing for the baseline score, {result.adjustment}. Below 0, "
+            "the arm seems younger. For an age, the SD is that of the acceleration. Holm's correction is over the arms "
+            "and scores of each visit.",
+            columns=columns,
+            hide=UNSHOWN,
+        ),
+        Table(
+            "trial_checks",
+            result.checks,
+            "The effects, checked",
+            "The same models without the people whose score at either visit rests on an imputed marker, which cannot "
+            "show a treatment; and with extreme scores capped. Each check is made only where it concerns someone.",
+            columns=columns,
+            hide=[*UNSHOWN, "effect_in_sd"],
+        ),
+    ]
+
+
+def _of_people(result: TrialResult) -> list[Block]:
+    return [
+        Table(
+            "trial_baseline",
+            result.baseline,
+            "The arms at baseline",
+            "Mean (SD), or people (per cent).",
+            shape=groups_across,
+        ),
+        Table(
+            "trial_dropout",
+            result.dropout,
+            "Who dropped out",
+            "Someone is seen if they have any score, and has dropped out if they have none at this or any later visit. "
+            "The test is Fisher's for two arms, and chi-squared for more.",
+            columns=DROPOUT_COLUMNS,
+        ),
+        Table(
+            "trial_dropout_baseline",
+            result.dropout_baseline,
+            "Those who dropped out, at baseline" if _at(result.dropout_baseline, result.main_visit).size else "",
+            f"Means, or a class's share, by who had dropped out at {result.main_visit}; the CSV file has every visit. "
+            "The difference is in SDs, and is noisy where few dropped out.",
+            columns={name: Column(format=2) for name in ("stayed", "dropped_out", "standardised_difference")},
+            hide=["visit"],
+            shape=partial(_at, visit=result.main_visit),
+        ),
+    ]
+
+
+def _of_sample_sizes(result: TrialResult) -> Table:
+    return Table(
+        "trial_sample_size",
+        result.sample_sizes,
+        "People per arm, for a further trial",
+        f"For two equal arms and a two-sided test at {LEVEL} at {result.main_visit}, from this trial's residual SD; the "
+        "CSV file has every visit. In brackets is how many to enrol, if as many are lost as here. People are taken to "
+        "be randomised one by one.",
+        columns={
+            "residual_sd": Column("Residual SD"),
+            "effect": Column("Effect to detect"),
+            "effect_in_sd": Column("In baseline SDs", 2),
+        },
+        shape=partial(_powers_across, visit=result.main_visit),
+    )
+
+
+def _at(table: pd.DataFrame, visit: str) -> pd.DataFrame:
+    """A table's rows for one visit."""
+    return table[table["visit"] == visit] if len(table) else table
+
+
+def _powers_across(table: pd.DataFrame, visit: str) -> pd.DataFrame:
+    shown = _at(table, visit)
+    cells = []
+    for needed, enrolled in zip(shown["n_per_arm"], shown["enrol_per_arm"], strict=True):
+        cells.append("over ten million" if pd.isna(needed) else f"{number(needed)} ({number(enrolled)})")
+    shown = shown.assign(
+        effect=shown["effect"].map(short_number), power=[f"{100 * power:g}% power" for power in shown["power"]]
+    )
+    return across(shown, ["method", "unit", "residual_sd", "effect", "effect_in_sd"], cells, spread="power")
+
+
+def _verdicts(result: TrialResult) -> list[Verdict]:
+    """One verdict for each arm, and one on what they rest on."""
+    effects = _at(result.effects, result.main_visit)
+    texts = []
+    for arm, own in effects.groupby("arm", sort=False):
+        sentences = [f"Arm “{arm}” against “{result.control}”, at {result.main_visit}."]
+        for effect in own.to_dict("records"):
+            people = f"from {effect['n_arm']:,} and {effect['n_control']:,} people"
+            sentences.append(f"{_finding(effect)}: {in_words(effect, 'effect')}, {people}.")
+            sentences += _checked(result, effect)
+        texts.append(" ".join(sentences))
+    caveat = "These are effects if the arms were randomised. They are effects on scores, and need not be on health."
+    texts.append(" ".join([*_dropout(result), caveat, *holm_sentence(int(effects["p_holm"].notna().sum()))]))
+    return [Verdict(QUESTION, text, rank=RANK) for text in texts]
+
+
+def _finding(effect: Row) -> str:
+    method = effect["method"]
+    if pd.isna(effect["p_holm"]):
+        return f"By {method} the effect cannot be tested"
+    if effect["p_holm"] >= LEVEL:
+        return f"By {method} there is no clear effect{' after correction' if effect['p'] < LEVEL else ''}"
+    if effect["unit"] == YEARS:
+        return f"By {method} its people are clearly {'older' if effect['effect'] > 0 else 'younger'}"
+    return f"By {method} its people score clearly {'higher' if effect['effect'] > 0 else 'lower'}"
+
+
+def _checked(result: TrialResult, effect: Row) -> list[str]:
+    """What a check leaves of the effect, if that is another answer."""
+    sentences = []
+    for check in _at(result.checks, result.main_visit).to_dict("records"):
+        is_own = check["method"] == effect["method"] and check["arm"] == effect["arm"]
+        if is_own and abs(check["effect"] - effect["effect"]) > MOVED * min(check["se"], effect["se"]):
+            sentences.append(f"But {check['check']} it is {in_words(check, 'effect')}.")
+    return sentences
+
+
+def _dropout(result: TrialResult) -> list[str]:
+    counts = _at(result.dropout, result.main_visit)
+    if not counts["dropped_out"].any():
+        return [f"Nobody had dropped out by {result.main_visit}."]
+    shares = [
+        f"{row['dropped_out']:,} of {row['enrolled']:,} in “{row['arm']}” ({row['share']:.0%})"
+        for row in counts.to_dict("records")
+    ]
+    sentences = [f"By {result.main_visit}, {listed(shares)} had dropped out."]
+    if counts["p"].iloc[0] < LEVEL:
+        sentences.append("The arms clearly differ in that, which may bias the effects.")
+    return sentences
