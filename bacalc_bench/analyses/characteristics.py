@@ -61,8 +61,13 @@ def describe_groups(
         for label, members in groups.items():
             summary = _summary(characteristic, np.flatnonzero(members & is_known), weights)
             rows.append({"characteristic": characteristic.name, "group": label, **summary})
-    table = pd.DataFrame(rows, columns=["characteristic", "group", "n", "mean", "sd", "share"])
-    return table.assign(weighted=weights is not None)
+    return pd.DataFrame(rows, columns=["characteristic", "group", "n", "mean", "sd", "share"])
+
+
+def table_note(is_weighted: bool) -> str:
+    """How to read the cells that `groups_across` gives."""
+    weighting = " Means and shares are survey-weighted, and counts are not." if is_weighted else ""
+    return f"Mean (SD), or people (per cent).{weighting}"
 
 
 def _summary(characteristic: Characteristic, rows: Integers, weights: Floats | None) -> dict[str, float]:

@@ -50,8 +50,8 @@ def in_words(row: Row, name: str) -> str:
 
 
 def decimals_for(table: pd.DataFrame) -> Format:
-    """Two decimals suit years. Other units may be small, so they get significant digits."""
-    return 2 if (table["unit"] == YEARS).all() else None
+    """Two decimals suit years and SDs. A column's own units may be small, so they get significant digits."""
+    return 2 if table["unit"].isin([YEARS, "SD"]).all() else None
 
 
 def short_number(value: float) -> str:

@@ -74,7 +74,7 @@ class LinearFit:
 
     def contrast(self, multipliers: Floats) -> Estimate:
         """The sum of the coefficients, each times its multiplier."""
-        variance = max(multipliers @ self.covariance @ multipliers, 0)
+        variance = float(multipliers @ self.covariance @ multipliers)
         return Estimate(float(multipliers @ self.coefficients), float(np.sqrt(variance)), self.degrees)
 
     def joint_p(self, names: Sequence[str]) -> float:
@@ -131,7 +131,7 @@ def has_variance(members: Mask, people: People) -> bool:
     """A design measures a class's variance from its own residuals, which cancel in few people or in one PSU."""
     if people.design is None:
         return True
-    return np.count_nonzero(members) >= SMALL_CLASS and not people.design.take(members).lies_in_one_psu
+    return int(members.sum()) >= SMALL_CLASS and not people.design.take(members).lies_in_one_psu
 
 
 def people_as_sampled(cohort: Cohort) -> People:

@@ -4,6 +4,8 @@ Written here because scikit-learn's B-splines are not natural ones, and because 
 term of its own, so that the other terms test for a bend.
 """
 
+from itertools import pairwise
+
 import numpy as np
 
 from bacalc_bench.support.arrays import Floats
@@ -26,7 +28,9 @@ def spline_terms(values: Floats, knots: Floats) -> dict[str, Floats]:
         return inside * inside * (inside + 3 * outside)
 
     of_next_to_last = cubed_beyond(next_to_last)
+    bends = [cubed_beyond(knot) - of_next_to_last * (last - knot) / (last - next_to_last) for knot in knots[:-1]]
     terms = {LINE: values}
-    for number, knot in enumerate(knots[:-2], start=1):
-        terms[f"bend {number}"] = cubed_beyond(knot) - of_next_to_last * (last - knot) / (last - next_to_last)
+    # Two close knots have nearly the same bend, and a regression tells only their difference apart.
+    for number, (bend, following) in enumerate(pairwise(bends), start=1):
+        terms[f"bend {number}"] = bend - following
     return terms

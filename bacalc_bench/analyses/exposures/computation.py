@@ -100,7 +100,7 @@ def relate_to_exposures(cohort: Cohort, scores: Scores, exposures: Sequence[Expo
         tests=_corrected(pd.DataFrame(found.tests)),
         curves=pd.DataFrame(found.curves),
         methods=list(scores),
-        notes=[*scores.validation_notes, *found.notes],
+        notes=list(dict.fromkeys([*scores.validation_notes, *found.notes])),
         roles=cohort.roles,
     )
 
@@ -150,6 +150,8 @@ def _relate_score(score: Score, setting: _Setting, found: _Rows) -> None:
     is_built_in = _rests_on(score, setting.name)
     if is_built_in and score.is_column:
         raise InputError("they are the same column.")
+    if score.model.by and score.cohort.variable(score.model.by).header == setting.name:
+        raise InputError("it was fitted in each of those classes by itself, which removes their differences.")
     rows = setting.rows & ~np.isnan(measure.values)
     models = {model: people.take(rows) for model, people in setting.models.items()}
     age = models[BASIC].age
@@ -167,6 +169,8 @@ def _relate_score(score: Score, setting: _Setting, found: _Rows) -> None:
         except InputError as error:
             found.notes.append(f"{setting.name} cannot be adjusted for {models[ADJUSTED].adjustment}: {error}")
     main = ADJUSTED if ADJUSTED in relations else BASIC
+    if setting.division.is_measured and not relations[main].curve:
+        found.notes.append(f"{setting.name} has too few people or distinct values for a curve.")
     if capped.people_capped:
         models[CAPPED] = models[main]
         held = replace(measure, values=capped.values)

@@ -8,7 +8,7 @@ from bacalc_bench.analyses.exposures.exposure import Exposure
 from bacalc_bench.data.groups import Groups
 from bacalc_bench.outcomes.people import spread
 from bacalc_bench.outcomes.regression import SMALL_CLASS
-from bacalc_bench.outcomes.splines import FEWEST_KNOTS, KNOT_QUANTILES
+from bacalc_bench.outcomes.splines import FEWEST_KNOTS, KNOT_QUANTILES, spline_terms
 from bacalc_bench.support.arrays import Floats, Integers, Mask, quantile_classes
 from bacalc_bench.support.errors import InputError
 
@@ -17,17 +17,29 @@ PILE = 0.25
 # Beyond this skewness, a few people decide a slope per SD.
 SKEWED = 2
 FEWEST_PEOPLE_FOR_A_CURVE = 50
+# A positive exposure whose last knot is this many times its second has its trend and spline in logs.
+ORDERS_APART = 20
 CURVE_QUANTILES = (0.01, 0.99)
 CURVE_POINTS = 60
 
 
 @dataclass(frozen=True, eq=False)
 class Curve:
-    """A spline's knots, the values at which it is drawn, and the median, with which those are compared."""
+    """A spline's knots, the values at which it is drawn, and the median, with which those are compared.
+
+    All are in the exposure's own unit, also if the spline is one of its logarithm, which `is_log` says.
+    """
 
     knots: Floats
     grid: Floats
     median: float
+    is_log: bool
+
+    def terms(self, values: Floats) -> dict[str, Floats]:
+        """The spline's terms at these values."""
+        if self.is_log:
+            return spline_terms(np.log(values), np.log(self.knots))
+        return spline_terms(values, self.knots)
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,18 +103,20 @@ def _of_measurement(numbers: Floats, rows: Mask, weights: Floats | None) -> Divi
         medians.append(_quantiles(values, weights, (0.5,), among=members)[0])
     codes = np.full(len(numbers), -1)
     codes[rows] = classes
+    curve = _curve(values, weights, in_pile)
+    is_log = curve is not None and curve.is_log
     deviations = (values - values.mean()) / values.std()
     return Division(
         Groups(codes, tuple(labels)),
         reference=0,
-        steps=np.array(medians),
+        steps=np.log(medians) if is_log else np.array(medians),
         numbers=numbers,
         sd=spread(values, weights),
         is_measured=True,
         has_pile=bool(in_pile.any()),
-        is_skewed=bool(abs(np.mean(deviations * deviations * deviations)) > SKEWED),
+        is_skewed=is_log or bool(abs(np.mean(deviations * deviations * deviations)) > SKEWED),
         is_positive=bool(values.min() > 0),
-        curve=_curve(values, weights, in_pile),
+        curve=curve,
     )
 
 
@@ -150,8 +164,12 @@ def _curve(values: Floats, weights: Floats | None, in_pile: Mask) -> Curve | Non
         return None
     everyone = np.ones(len(values), bool)
     low, high, median = _quantiles(values, weights, (*CURVE_QUANTILES, 0.5), among=everyone)
+    is_log = bool(values.min() > 0 and knots[-1] > ORDERS_APART * knots[1])
     # Further points between the knots keep the curve of a skewed exposure smooth where most people are.
     corners = np.unique([low, high, median, *knots])
     places = np.linspace(0, len(corners) - 1, CURVE_POINTS + 1)
-    grid = np.union1d(np.interp(places, np.arange(len(corners)), corners), [median])
-    return Curve(knots, grid, float(median))
+    if is_log:
+        grid = np.exp(np.interp(places, np.arange(len(corners)), np.log(corners)))
+    else:
+        grid = np.interp(places, np.arange(len(corners)), corners)
+    return Curve(knots, np.union1d(grid, [median]), float(median), is_log)

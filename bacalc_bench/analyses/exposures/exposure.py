@@ -27,7 +27,9 @@ SCALES = (
     ("never", "rarely|seldom", "sometimes|occasionally", "monthly", "weekly", "often", "daily", "always"),
     ("underweight", "normal|normal weight|healthy weight", "overweight", "obese|obesity"),
     ("excellent", "very good", "good", "fair", "poor", "very poor"),
-    ("none", "primary", "secondary", "tertiary"),
+    ("none", "primary", "secondary", "tertiary|university"),
+    ("below high school|less than high school", "high school", "some college", "college|college graduate"),
+    ("q1", "q2", "q3", "q4", "q5"),
 )
 UNEXPOSED = re.compile(r"(never|none|no|non|unexposed|control|normal|normal weight|healthy weight)")
 # What a label may have besides the word of its scale: a code before it, or a noun after it.
@@ -138,7 +140,7 @@ def _of_labels(variable: Variable) -> Exposure:
 def _order_of_scale(words: list[str]) -> list[int] | None:
     """The classes in order, if each has a step of its own on one of the usual scales."""
     for scale in SCALES:
-        step_of_word = {}
+        step_of_word: dict[str, int] = {}
         for step, synonyms in enumerate(scale):
             step_of_word |= dict.fromkeys(synonyms.split("|"), step)
         steps = [step_of_word[word] for word in words if word in step_of_word]

@@ -51,7 +51,7 @@ def exposure_classes(result: ExposuresResult, width: str) -> Plate:
         page.label(axes, _axis_label(unit))
     marks.rows_axis(page, labels, null=0)
     caption = (
-        f"Differences from each exposure's reference class, with 95% intervals ({_people_and_model(result)}). "
+        f"Differences from each exposure's reference class, with 95% intervals ({_people_and_model(result, source)}). "
         f"{weighting(source)}"
     )
     if len(classes) > MOST_ROWS:
@@ -75,8 +75,8 @@ def exposure_curves(result: ExposuresResult, width: str) -> Plate:
         page.label(axes, first["exposure"], _axis_label(first["unit"]))
     caption = (
         "Restricted cubic splines with pointwise 95% bands, as differences from the exposure's median, from its 1st to "
-        f"its 99th percentile ({_people_and_model(result)}). Ticks mark the knots. A skewed, positive exposure has a "
-        f"log axis. {weighting(source)}"
+        f"its 99th percentile ({_people_and_model(result, source)}). Ticks mark the knots. A log axis shows a spline "
+        f"of the logarithm. {weighting(source)}"
     )
     if len(panels) > MOST_PANELS:
         caption += f" The first {MOST_PANELS} of {len(panels)} curves are shown."
@@ -94,7 +94,7 @@ def _draw_curve(axes: Axes, curve: pd.DataFrame, division: Division, colour: str
     knots = division.curve.knots
     axes.plot(knots, np.full(len(knots), 0.025), "|", color=INK, transform=axes.get_xaxis_transform())
     axes.set_ylim(marks.span(differences.ravel()))
-    if division.is_skewed and division.is_positive:
+    if division.curve.is_log:
         marks.log_axis(axes, "x", values)
     else:
         axes.set_xlim(marks.span(values, least=0))
@@ -104,6 +104,6 @@ def _axis_label(unit: str) -> str:
     return "Difference in years" if unit == YEARS else f"Difference in {reported_unit(unit)}s"
 
 
-def _people_and_model(result: ExposuresResult) -> str:
-    main = result.tests[result.tests["main"]]
+def _people_and_model(result: ExposuresResult, shown: pd.DataFrame) -> str:
+    main = result.tests[result.tests["main"] & result.tests["exposure"].isin(shown["exposure"])]
     return f"{marks.people_counted(main['n'])}; the fullest model allows for {max(main['adjusted_for'], key=len)}"

@@ -8,7 +8,7 @@ from bacalc_bench.analyses.exposures.division import Curve, Division
 from bacalc_bench.outcomes.measure import Measure
 from bacalc_bench.outcomes.people import People
 from bacalc_bench.outcomes.regression import SMALL_CLASS, Estimate, LinearFit, has_variance, regress
-from bacalc_bench.outcomes.splines import LINE, spline_terms
+from bacalc_bench.outcomes.splines import LINE
 from bacalc_bench.support.arrays import Floats, Mask
 from bacalc_bench.support.errors import InputError
 
@@ -101,11 +101,11 @@ class Regressions:
         if curve is None or self.division.numbers is None:
             return [], np.nan
         try:
-            fit = self._fit(spline_terms(self.division.numbers[self.rows], curve.knots))
+            fit = self._fit(curve.terms(self.division.numbers[self.rows]))
         except InputError:
             # Too few distinct values lie between the knots. The classes and the slope stand without a curve.
             return [], np.nan
-        along = np.column_stack(list(spline_terms(curve.grid, curve.knots).values()))
+        along = np.column_stack(list(curve.terms(curve.grid).values()))
         at_median = along[np.searchsorted(curve.grid, curve.median)]
         bends = [name for name in fit.names if name != LINE]
         return [fit.contrast(point - at_median) for point in along], fit.joint_p(bends)

@@ -1,5 +1,6 @@
 """What goes with an exposure, in words that claim no cause."""
 
+import numpy as np
 import pandas as pd
 
 from bacalc_bench.analyses.differences import LEVEL, MOVED, YEARS, Row, holm_sentence, in_words, short_number
@@ -11,6 +12,8 @@ from bacalc_bench.support.words import listed
 QUESTION = "Who seems older"
 RANK = 20
 MOST_CLASSES_QUOTED = 3
+# In a large study, capping must also move a difference by this share of it to be worth a sentence.
+LARGE_SHARE = 0.2
 
 
 def verdicts(result: ExposuresResult) -> list[Verdict]:
@@ -28,16 +31,19 @@ def verdicts(result: ExposuresResult) -> list[Verdict]:
 
 def _of_exposure(result: ExposuresResult, exposure: Studied, tests: pd.DataFrame) -> str:
     adjustment = tests["adjusted_for"].iloc[0]
-    sentences = [f"{exposure.name}, among {exposure.n:,} people and allowing for {adjustment}."]
+    sentences = [f"{exposure.name} was studied in {exposure.n:,} people, allowing for {adjustment}."]
     for test in tests.to_dict("records"):
         quoted = _quoted(result, exposure, test, test["model"])
         sentences.append(f"{_finding(exposure, test, quoted)}: {_evidence(exposure, quoted)}.")
         if test["adjusted_for"] != adjustment:
             sentences.append(f"That allows for {test['adjusted_for']}.")
-        if test["p_nonlinear_holm"] < LEVEL:
-            sentences.append("The relation clearly bends, so read its curve.")
         if test["capped"]:
             sentences += _capping(result, exposure, test, quoted)
+    bent = list(tests.loc[tests["p_nonlinear_holm"] < LEVEL, "method"])
+    if bent:
+        curve = exposure.division.curve
+        scale = " on the log scale" if curve is not None and curve.is_log else ""
+        sentences.append(f"By {listed(bent)} the relation is clearly not a straight line{scale}, so read the curve.")
     built_in = list(tests.loc[tests["is_marker"], "method"])
     if built_in:
         sentences.append(f"{exposure.name} is a marker of {listed(built_in)}, where an association is built in.")
@@ -69,12 +75,21 @@ def _finding(exposure: Studied, test: Row, quoted: pd.DataFrame) -> str:
         what = "trend" if exposure.division.is_measured else "difference"
         after_correction = " after correction" if test["p"] < LEVEL else ""
         return f"By {method} there is no clear {what}{after_correction}"
-    if not exposure.division.is_measured:
-        return f"By {method} the classes clearly differ"
-    slope = test["trend"] if test["test"] == "trend" else quoted["difference"].iloc[0]
-    if test["unit"] == YEARS:
-        return f"By {method}, people with higher values seem clearly {'older' if slope > 0 else 'younger'}"
-    return f"By {method}, people with higher values score clearly {'higher' if slope > 0 else 'lower'}"
+    if exposure.division.is_measured:
+        slope = test["trend"] if test["test"] == "trend" else quoted["difference"].iloc[0]
+        return f"By {method}, people with higher values {_seem(slope, test['unit'])}"
+    if len(quoted) == 1:
+        (only,) = quoted.to_dict("records")
+        return f"By {method}, people with “{only['class']}” {_seem(only['difference'], test['unit'])}"
+    if test["p_trend"] < LEVEL:
+        return f"By {method} the classes clearly differ, with a trend {'upwards' if test['trend'] > 0 else 'downwards'}"
+    return f"By {method} the classes clearly differ"
+
+
+def _seem(difference: float, unit: str) -> str:
+    if unit == YEARS:
+        return "seem clearly older" if difference > 0 else "seem clearly younger"
+    return "score clearly higher" if difference > 0 else "score clearly lower"
 
 
 def _evidence(exposure: Studied, quoted: pd.DataFrame) -> str:
@@ -98,6 +113,7 @@ def _capping(result: ExposuresResult, exposure: Studied, test: Row, quoted: pd.D
     capped = _quoted(result, exposure, test, CAPPED)
     capped_p = _rows_of(result.tests, test, CAPPED)["p"].iloc[0]
     shifts = abs(capped["difference"].to_numpy() - quoted["difference"].to_numpy())
-    if not (shifts > MOVED * capped["se"].to_numpy()).any() and (capped_p < LEVEL) == (test["p"] < LEVEL):
+    tolerated = np.maximum(MOVED * capped["se"].to_numpy(), LARGE_SHARE * abs(quoted["difference"].to_numpy()))
+    if not (shifts > tolerated).any() and (capped_p < LEVEL) == (test["p"] < LEVEL):
         return []
     return [f"Extreme scores matter here: with {test['capped']:,} capped, it is {_evidence(exposure, capped)}."]

@@ -4,7 +4,7 @@ from functools import partial
 
 import pandas as pd
 
-from bacalc_bench.analyses.characteristics import groups_across
+from bacalc_bench.analyses.characteristics import groups_across, table_note
 from bacalc_bench.analyses.differences import HOLM, P_HOLM, reported_column, reported_unit, short_number
 from bacalc_bench.analyses.exposures import figures
 from bacalc_bench.analyses.exposures.computation import ADJUSTED, BASIC, CAPPED, ExposuresResult, Studied
@@ -42,11 +42,16 @@ def section(result: ExposuresResult) -> Section:
     if any(exposure.division.is_measured for exposure in result.exposures):
         methods.append(BY_QUARTILE)
         references.append(HARRELL)
+    for exposure in result.exposures:
+        if exposure.division.curve is not None and exposure.division.curve.is_log:
+            methods.append(f"The trend and the spline of {exposure.name} were fitted to its logarithm.")
     if result.tests["capped"].any():
         methods.append(CAPPING)
+    is_weighted = bool(result.tests["weighted"].any())
+    tables_one = [_table_one(exposure, place, is_weighted) for place, exposure in enumerate(result.exposures)]
     return Section(
         "Exposures",
-        [*_estimates(result), *(_table_one(exposure, place) for place, exposure in enumerate(result.exposures))],
+        [*tables_one, *_estimates(result)],
         verdicts(result),
         notes=result.notes,
         methods=[*methods, *design_sentences(result.roles)],
@@ -80,8 +85,9 @@ def _estimates(result: ExposuresResult) -> list[Block]:
             result.tests,
             "Tests of difference, trend and non-linearity",
             "The trend is over the quartiles' medians, a count's values, or the places of ordered classes; classes "
-            "without a known order have none. The bend is the spline's departure from a straight line. Holm's "
-            "correction is over the exposures and scores, in the fullest model of each.",
+            "without a known order have none, unless the analysis's option 'classes' lists them. The bend is the "
+            "spline's departure from a straight line. Holm's correction is over the exposures and scores, in the "
+            "fullest model of each.",
             columns=TEST_COLUMNS,
             hide=UNSHOWN_TESTS,
         ),
@@ -132,10 +138,8 @@ def _models_across(table: pd.DataFrame, labels: list[str]) -> pd.DataFrame:
     return wide.fillna({column: "" for column in wide.columns if column not in labels})
 
 
-def _table_one(exposure: Studied, place: int) -> Table:
-    note = "Mean (SD), or people (per cent)."
-    if exposure.table_one["weighted"].any():
-        note += " Counts are of the sample."
+def _table_one(exposure: Studied, place: int, is_weighted: bool) -> Table:
+    note = table_note(is_weighted)
     if exposure.lack:
         note += f" Another {exposure.lack:,} have a score but lack the exposure or a covariate, and are in no model."
     if exposure.division.is_measured:
@@ -143,7 +147,7 @@ def _table_one(exposure: Studied, place: int) -> Table:
     return Table(
         f"table_one_{place + 1}" if place else "table_one",
         exposure.table_one,
-        f"The people by {exposure.name} (Table 1)",
+        f"Characteristics of the people, by {exposure.name}",
         note,
         shape=groups_across,
     )

@@ -9,16 +9,17 @@ from bacalc_bench.analyses.characteristics import Characteristic, characteristic
 from bacalc_bench.analyses.differences import difference_columns, without_covariate
 from bacalc_bench.analyses.trial import dropout
 from bacalc_bench.analyses.trial.arms import Arms
-from bacalc_bench.analyses.trial.effects import Comparison, Effects
+from bacalc_bench.analyses.trial.effects import UNSHRUNK, Check, Comparison, Effects
 from bacalc_bench.analyses.trial.sample_size import Targets, sample_sizes
 from bacalc_bench.analyses.trial.schedule import Occasion, Schedule
 from bacalc_bench.data.cohort import Cohort
 from bacalc_bench.data.roles import Roles
+from bacalc_bench.methods.kdm import KDM
 from bacalc_bench.outcomes.people import People, spread
 from bacalc_bench.outcomes.regression import holm, people_as_sampled
 from bacalc_bench.scoring.at_visits import VisitScores, at_visits
 from bacalc_bench.scoring.scores import Score, Scores
-from bacalc_bench.support.arrays import Mask
+from bacalc_bench.support.arrays import Floats, Mask
 from bacalc_bench.support.errors import InputError
 from bacalc_bench.support.words import listed
 
@@ -88,6 +89,7 @@ def analyse_trial(cohort: Cohort, scores: Scores, arms: Arms, schedule: Schedule
         raise InputError(" ".join(found.notes))
 
     effects = _corrected(pd.DataFrame(found.effects))
+    checks = pd.DataFrame(found.checks)
     by_arm = replace(arms.groups, codes=np.where(design.enrolled, arms.groups.codes, -1)).masks()
     members = {label: by_arm[label] for label in arms.labels if label in by_arm}
     attendance = dropout.attendances(schedule.later, is_scored)
@@ -95,11 +97,11 @@ def analyse_trial(cohort: Cohort, scores: Scores, arms: Arms, schedule: Schedule
     visits = [occasion.label for occasion in schedule.later]
     return TrialResult(
         effects=effects,
-        checks=pd.DataFrame(found.checks),
+        checks=checks,
         baseline=describe_groups(characteristics, members, people.weights),
         dropout=dropout.count_dropout(attendance, members, cohort.follow_up),
         dropout_baseline=dropout.compare_at_baseline(attendance, members, characteristics),
-        sample_sizes=sample_sizes(effects, enrolled, targets),
+        sample_sizes=sample_sizes(_to_plan_by(effects, checks), enrolled, targets),
         control=arms.control,
         visits=visits,
         main_visit=_main_visit(effects, visits),
@@ -129,15 +131,14 @@ def _compare_arms(score: Score, scored: VisitScores, design: _Design, found: _Ro
     """Fit one score's model at every visit, and add its rows to the tables."""
     first = design.schedule.baseline
     baseline = first.pick(scored.values)
-    measure = first.pick(scored.measure)
-    known = design.enrolled & np.isfinite(measure)
-    sd_of_score = spread(measure[known], design.people.take(known).weights) if known.any() else 0
+    sd_of_score = _baseline_sd(first.pick(scored.measure), design)
     if not sd_of_score > 0:
         found.notes.append(f"{score.name} has no effect estimated, because it does not vary at baseline.")
         return
     if scored.is_out_of_fold:
         found.notes.append(f"In the trial, {score.name} scores all of a person's visits by a fit without that person.")
 
+    unshrunk = _before_shrinkage(score)
     for occasion in design.schedule.later:
         is_imputed = scored.imputed[first.positions] | scored.imputed[occasion.positions]
         comparison = Comparison(design.arms, design.people, baseline, occasion.pick(scored.values), is_imputed)
@@ -147,13 +148,38 @@ def _compare_arms(score: Score, scored: VisitScores, design: _Design, found: _Ro
             found.notes.append(f"{score.name} has no effect estimated at {occasion.label}: {error}")
             continue
         found.effects += _effect_rows(score, occasion, effects, design, sd_of_score)
-        for check, (concerned, varied) in comparison.checks().items():
-            try:
-                rows = _effect_rows(score, occasion, varied.effects(), design, sd_of_score)
-            except InputError as error:
-                found.notes.append(f"{score.name} cannot be checked at {occasion.label} {check}: {error}")
-            else:
-                found.checks += [{"check": check, "concerns": concerned, **row} for row in rows]
+        for check in comparison.checks():
+            _add_check(check, score, occasion, design, sd_of_score, found)
+        if unshrunk is not None:
+            of_markers = replace(comparison, baseline=first.pick(unshrunk), later=occasion.pick(unshrunk))
+            check = Check(UNSHRUNK, of_markers, concerns=sum(effects.sizes.values()))
+            own_sd = _baseline_sd(of_markers.baseline - design.people.age, design)
+            _add_check(check, score, occasion, design, own_sd, found)
+
+
+def _baseline_sd(measure: Floats, design: _Design) -> float:
+    known = design.enrolled & np.isfinite(measure)
+    return spread(measure[known], design.people.take(known).weights) if known.any() else 0.0
+
+
+def _add_check(check: Check, score: Score, occasion: Occasion, design: _Design, sd: float, found: _Rows) -> None:
+    try:
+        rows = _effect_rows(score, occasion, check.comparison.effects(), design, sd)
+    except InputError as error:
+        found.notes.append(f"{score.name} cannot be checked at {occasion.label} {check.name}: {error}")
+    else:
+        found.checks += [{"check": check.name, "concerns": check.concerns, **row} for row in rows]
+
+
+def _before_shrinkage(score: Score) -> Floats | None:
+    """KDM's BA_E at every visit.
+
+    KDM's score is drawn towards age, and so is any effect on it. The more alike the training people are, as when a
+    trial enrols only those who seem old, the less of an effect is left. BA_E rests on the markers alone.
+    """
+    if not isinstance(score.model, KDM):
+        return None
+    return score.model.score_prepared(score.model.read_and_impute(score.cohort.visits.people))["BA_E"]
 
 
 def _effect_rows(
@@ -184,6 +210,14 @@ def _corrected(effects: pd.DataFrame) -> pd.DataFrame:
     corrected = effects.groupby("visit")["p"].transform(lambda p_values: holm(p_values.to_numpy()))
     effects.insert(list(effects.columns).index("p") + 1, "p_holm", corrected)
     return effects
+
+
+def _to_plan_by(effects: pd.DataFrame, checks: pd.DataFrame) -> pd.DataFrame:
+    """The effects, and those on BA_E. A shrunken score has a small SD, by which a year would seem easy to detect."""
+    if checks.empty:
+        return effects
+    unshrunk = checks[checks["check"] == UNSHRUNK]
+    return pd.concat([effects, unshrunk.assign(method=unshrunk["method"] + " (BA_E)")])
 
 
 def _main_visit(effects: pd.DataFrame, visits: list[str]) -> str:

@@ -38,8 +38,8 @@ def count_dropout(attendance: list[Attendance], arms: dict[str, Mask], follow_up
     """A row for each visit and arm. `deaths` are among those who dropped out, and `p` compares the arms' shares."""
     rows = []
     for visit in attendance:
-        gone = [np.count_nonzero(members & visit.is_gone) for members in arms.values()]
-        stayed = [np.count_nonzero(members & ~visit.is_gone) for members in arms.values()]
+        gone = [int(np.sum(members & visit.is_gone)) for members in arms.values()]
+        stayed = [int(np.sum(members & ~visit.is_gone)) for members in arms.values()]
         p_value = _p_of_equal_shares(gone, stayed)
         for label, members in arms.items():
             enrolled = int(np.count_nonzero(members))

@@ -1,6 +1,7 @@
 """The effect of each arm on one score at one visit, by analysis of covariance (ANCOVA)."""
 
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from bacalc_bench.support.errors import InputError
 BASELINE_SCORE = "the baseline score"
 MEASURED_ONLY = "without imputed markers"
 CAPPED = "with extreme scores capped"
+UNSHRUNK = "before shrinkage towards age (BA_E)"
 # A residual SD below this share of the scores' size is rounding.
 ROUNDING = 1e-9
 
@@ -65,16 +67,17 @@ class Comparison:
         sizes = {label: int(np.count_nonzero(own)) for label, own in members.items()}
         return Effects(estimates, sizes, fit.residual_sd)
 
-    def checks(self) -> dict[str, tuple[int, "Comparison"]]:
-        """The comparison without what could mislead it, each with the number of people whom that concerns.
+    def checks(self) -> "list[Check]":
+        """The comparison without what could mislead it.
 
-        An imputed marker comes from first visits, so it shows no treatment, and arms that differ in gaps seem to differ.
+        An imputed marker comes from first visits, so it shows no treatment, and unequal gaps look like an effect.
         """
         rows = self.rows
-        checks = {}
+        checks = []
         imputed = int(np.count_nonzero(rows & self.is_imputed))
         if imputed:
-            checks[MEASURED_ONLY] = (imputed, replace(self, later=np.where(self.is_imputed, np.nan, self.later)))
+            measured = np.where(self.is_imputed, np.nan, self.later)
+            checks.append(Check(MEASURED_ONLY, replace(self, later=measured), imputed))
         age = self.people.age[rows]
         held_baseline = cap_extremes(self.baseline[rows], age)
         held_later = cap_extremes(self.later[rows], age)
@@ -84,5 +87,13 @@ class Comparison:
             baseline[rows] = held_baseline.values
             later = self.later.copy()
             later[rows] = held_later.values
-            checks[CAPPED] = (capped, replace(self, baseline=baseline, later=later))
+            checks.append(Check(CAPPED, replace(self, baseline=baseline, later=later), capped))
         return checks
+
+
+class Check(NamedTuple):
+    """A comparison that is made in another way, and the number of people whom that `concerns`."""
+
+    name: str
+    comparison: Comparison
+    concerns: int

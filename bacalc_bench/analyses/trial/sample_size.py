@@ -43,7 +43,7 @@ class Targets:
 
 
 def _numbers(option: str, given: float | Sequence[float]) -> list[float]:
-    values = given if isinstance(given, list | tuple) else [given]
+    values = given if isinstance(given, Sequence) else [given]
     if not all(isinstance(value, int | float) and math.isfinite(value) for value in values):
         raise InputError(f"[analysis.trial] takes a number or a list of numbers as '{option}', not {given!r}.")
     return [float(value) for value in values]

@@ -4,7 +4,7 @@ from functools import partial
 
 import pandas as pd
 
-from bacalc_bench.analyses.characteristics import groups_across
+from bacalc_bench.analyses.characteristics import groups_across, table_note
 from bacalc_bench.analyses.differences import (
     HOLM,
     LEVEL,
@@ -20,9 +20,11 @@ from bacalc_bench.analyses.differences import (
 from bacalc_bench.analyses.survival.sentences import design_sentences
 from bacalc_bench.analyses.trial import figures
 from bacalc_bench.analyses.trial.computation import TrialResult
+from bacalc_bench.analyses.trial.effects import UNSHRUNK
 from bacalc_bench.report.cells import across
 from bacalc_bench.report.formats import Column, number
 from bacalc_bench.report.section import Block, Picture, Section, Table, Verdict
+from bacalc_bench.support.arrays import Z95
 from bacalc_bench.support.words import listed
 
 QUESTION = "What the trial shows"
@@ -85,11 +87,13 @@ def _of_effects(result: TrialResult) -> list[Block]:
         Table(
             "trial_checks",
             result.checks,
-            "The effects, checked",
+            f"The effects at {result.main_visit}, checked" if len(_at(result.checks, result.main_visit)) else "",
             "The same models without the people whose score at either visit rests on an imputed marker, which cannot "
-            "show a treatment; and with extreme scores capped. Each check is made only where it concerns someone.",
+            "show a treatment; and with extreme scores capped. Each check is made only where it concerns someone. KDM "
+            "is drawn towards age, so its effect is also given on BA_E, which rests on the markers alone.",
             columns=columns,
-            hide=[*UNSHOWN, "effect_in_sd"],
+            hide=[*UNSHOWN, "visit", "effect_in_sd"],
+            shape=partial(_at, visit=result.main_visit),
         ),
     ]
 
@@ -100,7 +104,7 @@ def _of_people(result: TrialResult) -> list[Block]:
             "trial_baseline",
             result.baseline,
             "The arms at baseline",
-            "Mean (SD), or people (per cent).",
+            table_note(is_weighted=bool(result.effects["weighted"].any())),
             shape=groups_across,
         ),
         Table(
@@ -114,7 +118,7 @@ def _of_people(result: TrialResult) -> list[Block]:
         Table(
             "trial_dropout_baseline",
             result.dropout_baseline,
-            "Those who dropped out, at baseline" if _at(result.dropout_baseline, result.main_visit).size else "",
+            "Those who dropped out, at baseline" if len(_at(result.dropout_baseline, result.main_visit)) else "",
             f"Means, or a class's share, by who had dropped out at {result.main_visit}; the CSV file has every visit. "
             "The difference is in SDs, and is noisy where few dropped out.",
             columns={name: Column(format=2) for name in ("stayed", "dropped_out", "standardised_difference")},
@@ -129,9 +133,9 @@ def _of_sample_sizes(result: TrialResult) -> Table:
         "trial_sample_size",
         result.sample_sizes,
         "People per arm, for a further trial",
-        f"For two equal arms and a two-sided test at {LEVEL} at {result.main_visit}, from this trial's residual SD; the "
-        "CSV file has every visit. In brackets is how many to enrol, if as many are lost as here. People are taken to "
-        "be randomised one by one.",
+        f"For two equal arms and a two-sided test at {LEVEL} at {result.main_visit}, from this trial's residual SD; "
+        "the CSV file has every visit. In brackets is how many to enrol, if as many are lost as here. People are taken "
+        "to be randomised one by one. For KDM, plan by BA_E unless the effect is meant after shrinkage towards age.",
         columns={
             "residual_sd": Column("Residual SD"),
             "effect": Column("Effect to detect"),
@@ -189,9 +193,22 @@ def _checked(result: TrialResult, effect: Row) -> list[str]:
     sentences = []
     for check in _at(result.checks, result.main_visit).to_dict("records"):
         is_own = check["method"] == effect["method"] and check["arm"] == effect["arm"]
-        if is_own and abs(check["effect"] - effect["effect"]) > MOVED * min(check["se"], effect["se"]):
+        if not is_own:
+            continue
+        if check["check"] == UNSHRUNK:
+            sentences.append(
+                f"{effect['method']} is drawn towards age, which shrinks any effect on it; on its markers' own scale "
+                f"(BA_E) the effect is {in_words(check, 'effect')}."
+            )
+        elif _has_moved(check, effect):
             sentences.append(f"But {check['check']} it is {in_words(check, 'effect')}.")
     return sentences
+
+
+def _has_moved(check: Row, effect: Row) -> bool:
+    """Whether a check moves the effect by much, and by more than leaving out people at random would."""
+    by_chance = Z95 * abs(check["se"] ** 2 - effect["se"] ** 2) ** 0.5 if check["n"] < effect["n"] else 0
+    return abs(check["effect"] - effect["effect"]) > max(MOVED * min(check["se"], effect["se"]), by_chance)
 
 
 def _dropout(result: TrialResult) -> list[str]:
