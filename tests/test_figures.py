@@ -17,6 +17,7 @@ from bacalc_bench import (
     load_cohort,
     register_method,
     run_study,
+    simulate_cohort,
     simulation_study,
     write_results,
 )
@@ -40,7 +41,8 @@ OF_STUDIES = [
 ]
 OF_OTHERS = ["Plate", "imputers", "correlation_matrix", "two_columns", "simulation_errors", "timings"]
 OF_TWO_VISITS = ["reliability", "noise_shares", "sensitivity"]
-OF_PPA = [name for name in figures.__all__ if name not in OF_STUDIES + OF_OTHERS + OF_TWO_VISITS]
+OF_TRIALS = ["trial_effects", "exposure_classes", "exposure_curves"]
+OF_PPA = [name for name in figures.__all__ if name not in OF_STUDIES + OF_OTHERS + OF_TWO_VISITS + OF_TRIALS]
 WIDTHS = {"single": 89, "double": 183}
 
 
@@ -109,6 +111,20 @@ def test_the_figures_of_reliability_and_sensitivity(demo, tmp_path, width):
     analyses = ["reliability", "sensitivity"]
     results = run_study(Study(data=[tmp_path / "twice.csv"], visit="day", methods=["kdm"], analyses=analyses))
     for name in OF_TWO_VISITS:
+        check(getattr(figures, name)(results, width), width)
+
+
+@pytest.mark.parametrize("width", WIDTHS)
+def test_the_figures_of_a_trial_and_of_exposures(tmp_path, width):
+    people = simulate_cohort(Scenario(people=300, visits=3, arms=3, effect=-2))
+    people["arm"] = people["arm"].str.replace("treatment", LONG_NAME)
+    people[LONG_NAME] = people["crp"] ** 3
+    people.to_csv(tmp_path / "trial.csv", index=False)
+    trial = {"visit": "month", "arm": "arm", "control": "control"}
+    exposures = {"exposures": ["arm", LONG_NAME, "sbp"], "adjust": ["bun"]}
+    scores = {"methods": ["kdm"], "scores": ["clock:age", "true_rate:rate"]}
+    results = run_study(Study(data=[tmp_path / "trial.csv"], analyses=[], **trial, **exposures, **scores))
+    for name in OF_TRIALS:
         check(getattr(figures, name)(results, width), width)
 
 
