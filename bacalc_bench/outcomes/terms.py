@@ -32,12 +32,16 @@ def is_measurement(variable: Variable) -> bool:
 
 def indicators(name: str, labels: Sequence[str], codes: Integers) -> dict[str, Floats]:
     """One column of 0 and 1 for each class but the first, with NaN where the class is unknown."""
-    if len(labels) > MOST_CLASSES:
-        raise InputError(f"'{name}' has {len(labels):,} different values; a variable may have {MOST_CLASSES} classes.")
+    refuse_too_many_classes(name, labels)
     return {
         f"{name}: {labels[code]} (against {labels[0]})": np.where(codes < 0, np.nan, codes == code)
         for code in range(1, len(labels))
     }
+
+
+def refuse_too_many_classes(name: str, labels: Sequence[str]) -> None:
+    if len(labels) > MOST_CLASSES:
+        raise InputError(f"'{name}' has {len(labels):,} different values; a variable may have {MOST_CLASSES} classes.")
 
 
 def _looks_like_a_number(label: str) -> bool:

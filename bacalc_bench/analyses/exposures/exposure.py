@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from bacalc_bench.data.answers import is_non_answer
 from bacalc_bench.data.cohort import Cohort
 from bacalc_bench.data.conditions import listed_values
 from bacalc_bench.data.groups import Groups
@@ -15,7 +16,7 @@ from bacalc_bench.data.markers import MarkerColumn
 from bacalc_bench.data.screening import Screening
 from bacalc_bench.data.suspect_values import MOST_STEPS_OF_A_SCALE, refuse_codes_among_scores
 from bacalc_bench.data.variable import Variable
-from bacalc_bench.outcomes.terms import indicators, is_measurement
+from bacalc_bench.outcomes.terms import is_measurement, refuse_too_many_classes
 from bacalc_bench.support.arrays import Floats
 from bacalc_bench.support.errors import InputError
 
@@ -34,7 +35,7 @@ SCALES = (
 UNEXPOSED = re.compile(r"(never|none|no|non|unexposed|control|normal|normal weight|healthy weight)")
 # What a label may have besides the word of its scale: a code before it, or a noun after it.
 TRIMMINGS = re.compile(r"^\d+[ .:=)-]+|[ _-]?(smok(er|ers|ed|ing)|drinkers?)$")
-RANGE = re.compile(r"(?P<sign>[<>≤≥]?)=? ?(?P<start>\d+(\.\d+)?) ?(\+|(-|–|to) ?\d+(\.\d+)?)?")
+RANGE = re.compile(r"[(\[]?(?P<sign>[<>≤≥]?)=? ?(?P<start>\d+(\.\d+)?) ?(\+|(-|–|,|to) ?(\d+(\.\d+)?|[Ii]nf))?[)\]]?")
 # Questionnaires give these to "refused", "don't know" and the like.
 ANSWER_CODES = (7, 8, 9, 77, 88, 97, 98, 99, -1, -2, -3, -7, -8, -9)
 
@@ -123,8 +124,8 @@ def _refuse_answer_codes(variable: Variable, distinct: Floats) -> None:
 def _of_labels(variable: Variable) -> Exposure:
     """Classes keep the order of a file that has one. Plain text is put in the order that its words imply, if any."""
     groups = variable.groups
-    # This refuses a column with too many classes.
-    indicators(variable.header, groups.labels, groups.codes[:0])
+    refuse_too_many_classes(variable.header, groups.labels)
+    groups = _reordered(groups, [code for code, label in enumerate(groups.labels) if not is_non_answer(label)])
     words = [TRIMMINGS.sub("", label.casefold()).replace("_", " ") for label in groups.labels]
     order = _order_of_scale(words) or _order_of_ranges(groups.labels)
     if order is not None:
@@ -161,8 +162,10 @@ def _order_of_ranges(labels: Sequence[str]) -> list[int] | None:
 
 
 def _reordered(groups: Groups, order: list[int]) -> Groups:
+    """The classes in this order. One that is not in it becomes missing."""
     # A person without a class has the code -1, which picks the last -1.
-    new_codes = np.append(np.argsort(order), -1)
+    new_codes = np.full(len(groups.labels) + 1, -1)
+    new_codes[order] = np.arange(len(order))
     return Groups(new_codes[groups.codes], tuple(groups.labels[code] for code in order))
 
 

@@ -6,6 +6,7 @@ import pandas as pd
 from bacalc_bench.analyses.differences import LEVEL, MOVED, YEARS, Row, holm_sentence, in_words, short_number
 from bacalc_bench.analyses.exposures.computation import CAPPED, ExposuresResult, Studied
 from bacalc_bench.analyses.exposures.models import PER_SD
+from bacalc_bench.outcomes.regression import SMALL_CLASS
 from bacalc_bench.report.section import Verdict
 from bacalc_bench.support.words import listed
 
@@ -56,7 +57,7 @@ def _rows_of(table: pd.DataFrame, test: Row, model: str) -> pd.DataFrame:
 
 
 def _quoted(result: ExposuresResult, exposure: Studied, test: Row, model: str) -> pd.DataFrame:
-    """The rows that a verdict quotes: the slope per SD, the top class of a skewed exposure, or the largest classes."""
+    """The rows that a verdict quotes: the slope per SD, the top class of a skewed exposure, or up to three classes."""
     if test["test"] == "per SD":
         slopes = _rows_of(result.slopes, test, model)
         return slopes[slopes["per"] == PER_SD]
@@ -64,6 +65,9 @@ def _quoted(result: ExposuresResult, exposure: Studied, test: Row, model: str) -
     classes = classes[classes["note"] != "reference"]
     if exposure.division.is_measured:
         return classes.tail(1)
+    sizeable = classes[classes["n"] >= SMALL_CLASS]
+    if exposure.division.steps is not None and len(sizeable) > MOST_CLASSES_QUOTED:
+        return sizeable.tail(MOST_CLASSES_QUOTED)
     return classes.nlargest(MOST_CLASSES_QUOTED, "n").sort_index()
 
 
@@ -74,7 +78,10 @@ def _finding(exposure: Studied, test: Row, quoted: pd.DataFrame) -> str:
     if test["p_holm"] >= LEVEL:
         what = "trend" if exposure.division.is_measured else "difference"
         after_correction = " after correction" if test["p"] < LEVEL else ""
-        return f"By {method} there is no clear {what}{after_correction}"
+        finding = f"By {method} there is no clear {what}{after_correction}"
+        if test["test"] == "classes" and test["p_trend"] < LEVEL:
+            finding += f", though the classes' order suggests a trend (uncorrected p = {test['p_trend']:.2g})"
+        return finding
     if exposure.division.is_measured:
         slope = test["trend"] if test["test"] == "trend" else quoted["difference"].iloc[0]
         return f"By {method}, people with higher values {_seem(slope, test['unit'])}"
@@ -99,7 +106,7 @@ def _evidence(exposure: Studied, quoted: pd.DataFrame) -> str:
         return f"{in_words(rows[0], 'difference')} per SD of {short_number(division.sd)}"
     parts = []
     for row in rows:
-        few = f" (only {row['n']:,} of the people)" if row["note"] else ""
+        few = f" (only {row['n']:,} of the people)" if row["n"] < SMALL_CLASS else ""
         parts.append(f"{in_words(row, 'difference')} for “{row['class']}”{few}")
     text = f"{listed(parts)}, against “{division.groups.labels[division.reference]}”"
     others = len(division.groups.masks()) - 1 - len(rows)

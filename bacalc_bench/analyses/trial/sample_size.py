@@ -3,17 +3,23 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 import pandas as pd
+from scipy import special
 
 from bacalc_bench.analyses.differences import LEVEL, YEARS
+from bacalc_bench.support.arrays import Floats
 from bacalc_bench.support.errors import InputError
 
 USUAL_YEARS = (0.5, 1.0, 2.0, 3.0, 5.0)
 USUAL_SDS = (0.1, 0.2, 0.3, 0.5)
 USUAL_POWERS = (0.8, 0.9)
 FEWEST_PER_ARM = 2
+MOST_PER_ARM = 10_000_000
+# From this noncentrality on, the power is 1 to all its digits.
+CERTAIN = 1000
 
 
 @dataclass(frozen=True)
@@ -49,35 +55,38 @@ def _numbers(option: str, given: float | Sequence[float]) -> list[float]:
     return [float(value) for value in values]
 
 
-def people_per_arm(effect_in_sd: float, power: float) -> float:
-    """For a two-sided t test of two equal arms, as R's power.t.test gives it. NaN stands for over ten million."""
-    import pingouin
+def people_per_arm(effects_in_sd: Floats, powers: Floats) -> Floats:
+    """For a two-sided t test of two equal arms, as R's power.t.test gives it. NaN stands for over ten million.
 
-    exact = pingouin.power_ttest(d=effect_in_sd, power=power, alpha=LEVEL)
-    if np.isnan(exact):
-        # pingouin gives up beyond both ends of its search.
-        return FEWEST_PER_ARM if effect_in_sd > 1 else np.nan
-    return math.ceil(exact)
+    All are found at once, by halving. pingouin's power_ttest takes 2 ms for each, which was most of a trial's time,
+    and gives nothing for effects above about 6 SDs.
+    """
+    too_few = np.full(len(powers), FEWEST_PER_ARM - 1.0)
+    enough = np.full(len(powers), MOST_PER_ARM + 1.0)
+    while (enough - too_few > 1).any():
+        middle = np.ceil((too_few + enough) / 2)
+        suffices = _power(middle, effects_in_sd) >= powers
+        enough = np.where(suffices, middle, enough)
+        too_few = np.where(suffices, too_few, middle)
+    return np.where(enough > MOST_PER_ARM, np.nan, enough)
+
+
+def _power(per_arm: Floats, effects_in_sd: Floats) -> Floats:
+    """The square of t has a noncentral F distribution."""
+    degrees = 2 * per_arm - 2
+    critical = special.stdtrit(degrees, 1 - LEVEL / 2) ** 2
+    noncentrality = np.minimum(effects_in_sd**2 * per_arm / 2, CERTAIN)
+    return 1 - special.ncfdtr(1, degrees, noncentrality, critical)
 
 
 def sample_sizes(effects: pd.DataFrame, enrolled: int, targets: Targets) -> pd.DataFrame:
     """A row for each method, visit, effect and power, from the residual SDs in the table of `effects`."""
     rows = []
     for model in effects.drop_duplicates(["method", "visit"]).to_dict("records"):
-        for effect in targets.effects_for(model["unit"], model["sd_of_score"]):
-            for power in targets.powers:
-                needed = people_per_arm(effect / model["residual_sd"], power)
-                rows.append(
-                    {
-                        "method": model["method"],
-                        "visit": model["visit"],
-                        "unit": model["unit"],
-                        "residual_sd": model["residual_sd"],
-                        "effect": effect,
-                        "effect_in_sd": effect / model["sd_of_score"],
-                        "power": power,
-                        "n_per_arm": needed,
-                        "enrol_per_arm": np.ceil(needed * enrolled / model["n"]),
-                    }
-                )
-    return pd.DataFrame(rows)
+        about = {column: model[column] for column in ("method", "visit", "unit", "n", "residual_sd")}
+        for effect, power in product(targets.effects_for(model["unit"], model["sd_of_score"]), targets.powers):
+            rows.append({**about, "effect": effect, "effect_in_sd": effect / model["sd_of_score"], "power": power})
+    table = pd.DataFrame(rows)
+    table["n_per_arm"] = people_per_arm((table["effect"] / table["residual_sd"]).to_numpy(), table["power"].to_numpy())
+    table["enrol_per_arm"] = np.ceil(table["n_per_arm"] * enrolled / table["n"])
+    return table.drop(columns="n")

@@ -102,9 +102,13 @@ def _common_start(visits: Visits) -> float | None:
         of_starters = np.isin(visits.person, visits.person[visits.is_first][began_then])
         keep_same_dates = np.isin(visits.moments, visits.moments[of_starters]).all()
         return commonest if began_then.mean() >= COMMON_START and keep_same_dates else None
-    if np.mean(at_first <= 0) > 0.5:
+    # However many lack the baseline, a later visit must never stand in for it.
+    if np.mean(at_first <= 0) >= SHARED:
         return 0.0
-    return commonest if began_then.mean() > 0.5 or visits.years is None else None
+    if began_then.mean() <= 0.5 and visits.years is not None:
+        return None
+    moments, counts = np.unique(at_first[~np.isnan(at_first)], return_counts=True)
+    return float(moments[np.argmax(counts >= SHARED * len(at_first))])
 
 
 def _in_calendar_months(days: Floats, person: Integers) -> Floats:

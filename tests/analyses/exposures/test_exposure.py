@@ -23,6 +23,7 @@ def read(values, listed=(), real=()):
         ["non-smoker", "ex-smoker", "current smoker"],
         ["low", "medium", "high"],
         ["<5", "5-9", "10-19", "20+"],
+        ["(0,5]", "(5,10]", "(10,Inf]"],
         [-1.5, 0.25, 2, 10],
     ],
 )
@@ -43,6 +44,18 @@ def test_labelled_classes_keep_the_files_order_and_have_no_trend():
 def test_the_unexposed_are_the_reference():
     exposure = read(["beer", "none", "wine"])
     assert exposure.groups.labels[exposure.reference] == "none"
+
+
+def test_a_refusal_is_no_class():
+    exposure = read(["Never", "Don't know", "Current", "Refused", "Former"])
+    assert exposure.groups.labels == ("Never", "Former", "Current")
+    assert list(exposure.groups.codes[:5]) == [0, -1, 2, -1, 1]
+
+
+def test_none_in_a_text_file_is_a_class(people, study):
+    people["alcohol"] = people["smoking"].map({"never": "None", "former": "Light", "current": "Heavy"})
+    classes = study(people, "alcohol").tables["exposure_classes"]
+    assert classes["class"].tolist()[:3] == ["None", "Light", "Heavy"]
 
 
 def test_one_listed_class_is_the_reference():

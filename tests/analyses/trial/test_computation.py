@@ -51,7 +51,7 @@ def test_intervals_cover_where_only_those_who_seem_old_are_enrolled(analyse):
     trials = [simulate_cohort(scenario, seed).sort_values(["arm", "id", "month"]) for seed in range(200)]
     frame = trials[0][["id", "month", "arm", "age", "sex"]].reset_index(drop=True)
     columns = {f"trial {n}": frame["age"] + (one["clock"] - one["age"]).to_numpy() for n, one in enumerate(trials)}
-    results = analyse(frame.join(pd.DataFrame(columns)), scores=list(columns), analysis={"trial": {"effects": 1}})
+    results = analyse(frame.join(pd.DataFrame(columns)), scores=list(columns))
     effects = results.tables["trial_effects"]
     covered = np.count_nonzero((effects["effect_low"] < -2) & (effects["effect_high"] > -2))
     assert stats.binomtest(covered, len(trials), 0.95).pvalue > 0.01
@@ -111,7 +111,11 @@ def test_people_per_arm_against_r(r):
         max(2, ceiling(power.t.test(delta = d, power = p, strict = TRUE, tol = 1e-9)$n)) }, g$d, g$p)""",
         grid,
     )
-    assert [people_per_arm(d, power) for d, power in grid.to_numpy()] == list(expected)
+    assert list(people_per_arm(grid["d"].to_numpy(), grid["p"].to_numpy())) == list(expected)
+
+
+def test_an_effect_that_no_trial_could_detect_has_no_sample_size():
+    assert np.isnan(people_per_arm(np.array([1e-4]), np.array([0.8]))).all()
 
 
 def test_the_sample_size_rests_on_the_residual_sd_and_the_loss(r, trial, analyse):

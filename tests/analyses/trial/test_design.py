@@ -30,7 +30,10 @@ SPELLINGS = {
         when=trial["month"], arm=trial["arm"].where(trial["month"] == 0, trial["arm"].str.upper())
     ),
     "after screening": lambda trial: pd.concat(
-        [trial.assign(when=trial["month"]), trial.query("month == 0").eval("when = -1 - id % 3").assign(clock=50.5)]
+        [
+            trial.assign(when=trial["month"]),
+            trial.query("month == 0").eval("when = -1 - id % 3").assign(clock=trial["age"] + 1),
+        ]
     ),
 }
 
@@ -51,6 +54,14 @@ def test_someone_who_missed_the_baseline_is_left_out(trial, analyse):
     results = analyse(trial[~latecomers | (trial["month"] > 0)])
     same(effects(results), effects(analyse(trial[~latecomers])))
     assert any("20 with no baseline visit" in note for note in results.notes)
+
+
+@pytest.mark.parametrize("first", [0, 1])
+def test_a_later_visit_is_no_baseline_even_if_most_people_start_there(trial, analyse, first):
+    trial["visit"] = trial["month"] // 12 + first
+    has_baseline = trial["id"] % 4 == 0
+    results = analyse(trial[has_baseline | (trial["month"] > 0)], visit="visit")
+    same(effects(results), effects(analyse(trial[has_baseline])))
 
 
 def test_an_unscheduled_visit_is_left_out(trial, analyse):
