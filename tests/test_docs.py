@@ -15,7 +15,7 @@ from bacalc_bench.study.study_file import built_in_studies
 ROOT = Path(__file__).parents[1]
 PAGES = {page.name: page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
 EXAMPLE = re.compile(r"^```(sh|python|toml)\n(.*?)^```", re.MULTILINE | re.DOTALL)
-NEEDS = {"ppa.md": "ml", "r.md": "r"}
+NEEDS = {"ppa.md": "ml", "r.md": "r", "trajectories.md": "r"}
 
 
 def text(name):

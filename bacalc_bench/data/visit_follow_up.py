@@ -4,11 +4,11 @@ import numpy as np
 
 from bacalc_bench.data.cohort import Cohort
 from bacalc_bench.data.competing import read_follow_up
-from bacalc_bench.data.event_names import DEATH
-from bacalc_bench.data.follow_up import MONTHS_PER
+from bacalc_bench.data.event_names import SAYS_DEATH, SAYS_NO_CAUSE, WORD
+from bacalc_bench.data.follow_up import MONTHS_PER, FollowUp
 from bacalc_bench.data.timeline import first_rows
 from bacalc_bench.data.visits import number_persons, refuse_visits
-from bacalc_bench.support.arrays import Floats
+from bacalc_bench.support.arrays import Floats, Mask
 
 # Follow-up may be rounded down to one of these steps of its unit.
 STEPS = (1, 0.1, 0.01, 0.001)
@@ -50,18 +50,32 @@ def refuse_contradictory_visits(cohort: Cohort) -> None:
     is_longer = of_rows.months > cohort.follow_up.months[visits.person] + ROUNDING
     refuse_visits(time, person, is_longer, f"is a longer follow-up than the first visit of {{}} has. {ADVICE}")
 
-    # People are still seen after a stroke or a diagnosis.
-    if visits.years is None or cohort.follow_up.name != DEATH:
+    if visits.years is None:
         return
     slack = _step_of(time.numbers) * MONTHS_PER[roles.time_unit] / 12
     if visits.time_source == "ages":
         slack += 1
-    is_after_death = (event == 1) & (visits.years - exit_years(cohort)[visits.person] > slack - ROUNDING)
+    is_dead = _who_died(cohort.follow_up)[visits.person]
+    is_after_death = is_dead & (visits.years - exit_years(cohort)[visits.person] > slack - ROUNDING)
     complaint = (
         f"is a visit after the death of {{}}. Correct the visit or '{time.header}', and check that "
-        f"--time-unit {roles.time_unit} is right."
+        f"--time-unit {roles.time_unit} is right. If the event is not death, name it, as with --event-value 1=stroke."
     )
     refuse_visits(visits.column, person, is_after_death, complaint)
+
+
+def _who_died(follow_up: FollowUp) -> Mask:
+    """People are still seen after a stroke or a diagnosis. An event without a name is death, unless another one is."""
+    events = {follow_up.name: follow_up.event, **follow_up.competing}
+    words = {name: WORD.findall(name.casefold()) for name in events}
+    deaths = [name for name in events if any(map(SAYS_DEATH.fullmatch, words[name]))]
+    is_unnamed = all(word.isdigit() or SAYS_NO_CAUSE.fullmatch(word) for word in words[follow_up.name])
+    if is_unnamed and not deaths:
+        deaths = [follow_up.name]
+    died = np.zeros(len(follow_up.event), bool)
+    for name in deaths:
+        died |= events[name] == 1
+    return died
 
 
 def _step_of(times: Floats) -> float:

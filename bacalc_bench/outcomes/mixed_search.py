@@ -13,7 +13,7 @@ from bacalc_bench.support.errors import InputError
 # Standardised values that vary by less than this vary by rounding alone.
 ROUNDING = 1e-6
 # A search ends at this gradient for each person; or, where rounding hides that, when a fresh one gains next to nothing.
-FLAT = 1e-8
+FLAT = 3e-7
 NO_GAIN = 1e-6
 MOST_SEARCHES = 30
 # No element of a root starts nearer to 0, where its gradient vanishes.

@@ -130,6 +130,14 @@ def test_rows_that_contradict_the_follow_up_name_the_person(run, people, time, d
         run(people, **FOLLOW_UP)
 
 
+@pytest.mark.parametrize("keys", [{"event_value": "2"}, {"event_value": "1=relapse", "competing": ["2=death"]}])
+def test_a_death_may_be_one_code_among_several(run, people, keys):
+    people["status"] = np.where(people["id"] % 9 == 0, 1, 2 * people.pop("death"))
+    people.loc[people["id"] == 2, ["time", "status"]] = [30, 2]
+    with pytest.raises(InputError, match="after the death of person '2'"):
+        run(people, **FOLLOW_UP | {"event": "status"} | keys)
+
+
 @pytest.mark.parametrize(("time", "event", "happened"), [(48, "death", 1), (30, "death", 0), (30, "stroke", 1)])
 def test_a_visit_may_be_on_the_day_of_death_or_after_another_end(run, people, time, event, happened):
     people.loc[people["id"] == 2, ["time", "death"]] = [time, happened]

@@ -13,10 +13,10 @@ from bacalc_bench.data.cohort import Cohort
 from bacalc_bench.data.follow_up import MONTHS_PER
 from bacalc_bench.data.visit_follow_up import exit_years
 from bacalc_bench.outcomes.adjusted import NO_EFFECT, Effect, Spread, adjusted_cox
-from bacalc_bench.outcomes.people import People
+from bacalc_bench.outcomes.people import People, spread
 from bacalc_bench.outcomes.time_varying import DECIMALS_OF_A_YEAR, fit_time_varying, split_follow_up
 from bacalc_bench.scoring.at_visits import VisitScores
-from bacalc_bench.support.arrays import Floats
+from bacalc_bench.support.arrays import Floats, straight_line
 from bacalc_bench.support.errors import InputError
 
 RATE = "the rate"
@@ -89,8 +89,8 @@ def latest_score(name: str, scores: VisitScores, in_years: bool, followed: Follo
 
     def effect_of(version: Series) -> Effect:
         fit = fit_time_varying(version.values, intervals, people)
-        spread = Spread.of(version.values[version.first], people)
-        return Effect(fit.coefficients[0], fit.errors[0] * scores.widen, spread, in_years)
+        sds = Spread.of(version.values[version.first], people)
+        return Effect(fit.coefficients[0], fit.errors[0] * scores.widen, sds, in_years)
 
     return _plain_and_capped(name, series, people, effect_of)
 
@@ -111,10 +111,12 @@ def rate_beyond_level(name: str, scores: VisitScores, followed: Followed, landma
             raise InputError("two visits before the landmark cannot tell a person's rate from noise; it takes three.")
         if paths.is_singular:
             raise InputError("the visits before the landmark show no differences in rate beyond those in level.")
-        fit = adjusted_cox({RATE: paths.slopes, LEVEL: paths.values_at(landmark)}, people)
-        return Effect(
-            fit.coefficients[0], fit.errors[0] * scores.widen, Spread.of(paths.slopes, people), in_years=False
-        )
+        rates = paths.slopes
+        levels = paths.values_at(landmark)
+        fit = adjusted_cox({RATE: rates, LEVEL: levels}, people)
+        _, rate_per_level = straight_line(levels, rates, people.weights)
+        sds = Spread(spread(rates, people.weights), spread(rates - rate_per_level * levels, people.weights))
+        return Effect(fit.coefficients[0], fit.errors[0] * scores.widen, sds, in_years=False)
 
     return _plain_and_capped(name, series, people, effect_of)
 

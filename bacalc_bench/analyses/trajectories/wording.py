@@ -9,7 +9,7 @@ from bacalc_bench.analyses.trajectories import figures
 from bacalc_bench.analyses.trajectories.computation import ByScore, Paths, TrajectoriesResult, Trajectory
 from bacalc_bench.analyses.trajectories.outcomes import Association
 from bacalc_bench.data.event_names import counted_events, events_noun
-from bacalc_bench.report.formats import Column, in_sentence, weighting
+from bacalc_bench.report.formats import Column, in_sentence
 from bacalc_bench.report.section import Block, Picture, Section, Table, Verdict
 from bacalc_bench.support.words import listed
 
@@ -84,7 +84,7 @@ def _blocks_on_rates(result: TrajectoriesResult) -> list[Block]:
             "The rate at which each score changes",
             "Rates are in the score's unit per year, from a mixed model with a random intercept and slope. The noise "
             "is its share in how people differ in their change from first visit to last; it includes all ups and "
-            f"downs about a straight path. Each person's rate is in {RATES_FILE}. {weighting(table)}",
+            f"downs about a straight path. Each person's rate is in {RATES_FILE}.",
             columns=MODEL_COLUMNS,
             hide=[name for name in table if name in unshown or name.startswith("capped_")],
         ),
@@ -156,19 +156,20 @@ def _blocks_on_outcome(result: TrajectoriesResult) -> list[Block]:
         table = _association_table(result.latest, result.weighted)
         note = (
             "Cox models in which each visit's acceleration, or its score if that is not in years, is carried forward "
-            f"to the next, adjusted for {result.adjustment} at entry. SDs are of first visits. {weighting(table)}"
+            f"to the next, adjusted for {result.adjustment} at entry. SDs are of first visits."
         )
         title = f"The latest score and {result.event_name}"
         blocks.append(Table("time_varying", table, title, note, columns, _hidden(table, "hr_per_sd")))
     if result.beyond_level.found:
         table = _association_table(result.beyond_level, result.weighted)
-        table = table.drop(columns=table.filter(regex="hr_per_(year|residual)").columns)
+        table = table.drop(columns=table.filter(regex="hr_per_year").columns)
         note = (
-            f"Among those still followed at {_years(result.landmark)}, per SD of the rates that their visits until "
-            f"then give, adjusted for the fitted score at that time and for {result.adjustment}. {weighting(table)}"
+            f"Among those still followed at {_years(result.landmark)}, the effect of the rate until then, adjusted "
+            f"for the fitted score at that time and for {result.adjustment}. The residual SD is that of the estimated "
+            "rates among people of one level."
         )
         title = f"The rate and {result.event_name}, beyond the level"
-        blocks.append(Table("landmark", table, title, note, columns, _hidden(table)))
+        blocks.append(Table("landmark", table, title, note, columns, _hidden(table, "hr_per_sd")))
     return blocks
 
 
@@ -176,7 +177,7 @@ def _hidden(table: pd.DataFrame, *further: str) -> list[str]:
     """The page shows hazard ratios, and the capped ones only if anything was capped."""
     hidden = ["coefficient", "se", *further]
     if table["visits_capped"].any():
-        return [*hidden, *(f"capped_{name}" for name in hidden), "capped_hr_per_year"]
+        return [*hidden, *(f"capped_{name}" for name in hidden)]
     return [*hidden, *(name for name in table if "capped" in name)]
 
 
@@ -205,7 +206,8 @@ def _on_outcome(result: TrajectoriesResult) -> list[Verdict]:
         columns = one.capped.columns()
         text = (
             f"From {_years(result.landmark)} on, {_finding(columns)} the rate of {one.name} beyond its level: the "
-            f"hazard ratio is {in_sentence(columns, 'hr_per_sd', 2)} per SD, {_among(one, result.event_name)}."
+            f"hazard ratio is {in_sentence(columns, 'hr_per_residual_sd', 2)} per SD, "
+            f"{_among(one, result.event_name)}."
         )
         verdicts.append(Verdict(question, text, rank=RANK))
     return verdicts + _failures(question, "The rate of NAME cannot be tested", result.beyond_level.failures)
