@@ -19,6 +19,8 @@ WITH_MONTH_NAME = (
 MONTHS = "january february march april may june july august september october november december"
 # As in POSIX, the year 69 is 1969 and 68 is 2068.
 FIRST_SHORT_YEAR = 69
+EARLIEST_COMPACT = 1900_01_01
+LATEST_COMPACT = 2100_12_31
 
 
 def days_of(dates: pd.Series) -> Floats:
@@ -26,6 +28,16 @@ def days_of(dates: pd.Series) -> Floats:
     if dates.dt.tz is not None:
         dates = dates.dt.tz_convert(None)
     return (dates.to_numpy("datetime64[us]") - np.datetime64("1970-01-01")) / np.timedelta64(1, "D")
+
+
+def compact_dates(numbers: Floats) -> Floats | None:
+    """Numbers such as 20240131 as days, if every one of them is such a date."""
+    known = numbers[~np.isnan(numbers)]
+    if not len(known) or known.min() < EARLIEST_COMPACT or known.max() > LATEST_COMPACT or (known % 1).any():
+        return None
+    parts = {"year": numbers // 10_000, "month": numbers // 100 % 100, "day": numbers % 100}
+    days = days_of(pd.to_datetime(pd.DataFrame(parts), errors="coerce"))
+    return days if np.array_equal(np.isnan(days), np.isnan(numbers)) else None
 
 
 def is_day_first(spellings: list[str]) -> bool | None:

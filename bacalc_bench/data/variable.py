@@ -172,12 +172,19 @@ class Variable:
         moments[is_filled] = schedule.moments[positions]
         return Schedule(moments, schedule.are_days)
 
+    @cached_property
+    def _compact_dates(self) -> Floats | None:
+        return dates.compact_dates(self._parsed[0])
+
     @property
     def holds_dates(self) -> bool:
         """Whether the `moments` are dates."""
         if pd.api.types.is_datetime64_any_dtype(self.cells):
             return True
-        return self.schedule is None and self._parsed[1] is not None
+        _, unreadable = self._parsed
+        if unreadable is None:
+            return self._compact_dates is not None
+        return self.schedule is None
 
     @property
     def holds_numbers(self) -> bool:
@@ -193,7 +200,7 @@ class Variable:
             return self.schedule.moments
         values, unreadable = self._parsed
         if unreadable is None:
-            return values
+            return values if self._compact_dates is None else self._compact_dates
         positions, spellings = distinct_spellings(self.cells)
         day_first = dates.is_day_first(distinct_spellings(self._all_cells)[1])
         if day_first is None:

@@ -14,6 +14,7 @@ from bacalc_bench.data.io.readers import ReadOptions
 from bacalc_bench.data.markers import find_marker, has_marker
 from bacalc_bench.data.names import catalogued_headers, panel_notes, some_headers
 from bacalc_bench.data.roles import Roles
+from bacalc_bench.data.timeline import Timeline, first_rows
 from bacalc_bench.data.visit_follow_up import refuse_contradictory_visits
 from bacalc_bench.data.visits import first_visits, number_persons, refuse_repeated_rows
 from bacalc_bench.methods.published.columns import refuse_unused_markers
@@ -55,43 +56,45 @@ class OpenStudy:
     def _one_row_each(self, roles: Roles) -> Cohort:
         """Of the rows that meet the study's conditions, each person's first. The others are only scored."""
         rows = self.data.rows_where(self.study.where)
+        if not roles.id:
+            return build_cohort(self.data, roles, rows, self.train, self.notes)
+        people = self.data.take(rows)
+        person = people.variable(roles.id)
+        visit = people.variable(self.study.visit) if self.study.visit else None
         first = rows.copy()
-        notes = self.notes
-        if roles.id:
-            people = self.data.take(rows)
-            person = people.variable(roles.id)
-            visit = people.variable(self.study.visit) if self.study.visit else None
-            first[rows] = first_visits(person, visit)
-            if roles.event and visit is None:
+        first[rows] = first_visits(person, visit)
+        if visit is None:
+            if roles.event:
                 refuse_repeated_rows(person, first[rows])
-            if roles.time and self.study.visit and not rows.all():
-                first &= ~_followed_from_earlier(self.data, roles.id, self.study.visit, roles.time)
-                if not first.any():
-                    raise InputError(
-                        f"'{roles.time}' counts from each person's first visit, which the study's conditions leave "
-                        "out. Keep those visits, or give a follow-up that counts from the later one."
-                    )
-            if (first != rows).any():
-                which = f"visit by '{visit.header}'" if visit else "row (name a column with --visit to order them)"
-                notes += (
-                    f"All {np.count_nonzero(rows):,} rows are scored, but fits and analyses rest on "
-                    f"{np.count_nonzero(first):,} people, each at their first {which}.",
-                )
-        if not self.study.visit:
+            notes = (*self.notes, *_on_later_rows(rows, first, "row (name a column with --visit to order them)"))
             return build_cohort(self.data, roles, first, self.train, notes, later=rows & ~first)
-        dated = date_visits(self.data, self.study)
-        notes += dated.notes
+
+        dated = date_visits(self.data, self.study, kept=rows)
+        if roles.time and not rows.all():
+            first &= ~_followed_from_earlier(self.data, roles.id, dated.timeline, roles.time)
+            if not first.any():
+                raise InputError(
+                    f"'{roles.time}' counts from each person's first visit, which the study's conditions leave "
+                    "out. Keep those visits, or give a follow-up that counts from the later one."
+                )
+        notes = (*self.notes, *_on_later_rows(rows, first, f"visit by '{visit.header}'"), *dated.notes)
         return build_cohort(dated.data, roles, first, self.train, notes, later=rows & ~first, timeline=dated.timeline)
 
 
-def _followed_from_earlier(data: Dataset, person: str, visit: str, time: str) -> Mask:
+def _on_later_rows(rows: Mask, first: Mask, which: str) -> list[str]:
+    if (first == rows).all():
+        return []
+    return [
+        f"All {np.count_nonzero(rows):,} rows are scored, but fits, and analyses other than of change, rest on "
+        f"{np.count_nonzero(first):,} people, each at their first {which}."
+    ]
+
+
+def _followed_from_earlier(data: Dataset, person: str, timeline: Timeline, time: str) -> Mask:
     """The later visits that repeat the first one's follow-up. It includes time that they are known to have survived."""
-    persons = number_persons(data.variable(person))
-    is_first = first_visits(data.variable(person), data.variable(visit))
+    first = first_rows(number_persons(data.variable(person)), timeline.moments)
     times = data.variable(time).numbers
-    from_first = np.empty(np.count_nonzero(is_first))
-    from_first[persons[is_first]] = times[is_first]
-    return ~is_first & (times == from_first[persons])
+    return (first != np.arange(len(data))) & (times == times[first])
 
 
 def read_people(names: Sequence[str], study: Study, is_scored: bool) -> Dataset:

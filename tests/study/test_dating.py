@@ -69,6 +69,7 @@ def test_age_and_sex_may_stand_in_the_first_row_alone(run, people):
     [
         (["Baseline", "Month 24", "year 4"], {}, "times"),
         (["2001-01-01", "2003-01-01 12:00", "2005-01-01"], {}, "dates"),
+        ([20010301, 20030301, 20050301], {}, "dates"),
         ([0, 730.5, 1461], {"time_unit": "days"}, "times"),
         ([2006, 2008, 2010], {"time_unit": "months"}, "times"),
         (["V1", "V2", "V10"], {}, "ages"),
@@ -78,9 +79,15 @@ def test_age_and_sex_may_stand_in_the_first_row_alone(run, people):
 def test_the_time_since_entry(run, people, values, keys, source):
     people["when"] = people["month"].map(dict(zip([0, 24, 48], values, strict=True)))
     visits = run(people, visit="when", **keys).cohort.visits
-    same(visits.years, people["month"] / 12)
+    same(visits.years, people["month"] / 12, 0.5 / 365)
     assert visits.time_source == source
     assert visits.occasions.codes.tolist() == (people["month"] // 24).tolist()
+
+
+def test_where_can_leave_out_a_label_that_is_not_understood(run, people):
+    people["when"] = people["month"].map({0: "BL", 24: "M24", 48: "Unscheduled"})
+    visits = run(people, visit="when", where={"month": (0, 24)}, **FOLLOW_UP).cohort.visits
+    assert visits.occasions.labels == ("BL", "M24")
 
 
 def test_someone_who_missed_baseline_keeps_their_time_since_entry(run, people):
