@@ -265,7 +265,8 @@ class Variable:
             return
         position = int(np.argmax(wrong))
         (value,) = as_text(self.cells.iloc[[position]]).to_pylist()
-        message = f"{describe_row(self.cells.index, position)}, column '{self.header}': '{value}' {complaint}"
+        cell = "a blank cell" if value is None else f"'{value}'"
+        message = f"{describe_row(self.cells.index, position)}, column '{self.header}': {cell} {complaint}"
         others = np.count_nonzero(wrong) - 1
         if others:
             message += f" The column has {others:,} more like it."

@@ -1,6 +1,7 @@
 """Visits as people label them: "baseline", "month 12", "Week 4", "V2"."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -76,7 +77,7 @@ def read_schedule(spellings: Sequence[str]) -> Schedule | None:
 
 def _words(spelling: str) -> str:
     """The label in lower case, with one space between any two of its words and numbers."""
-    text = re.sub(r"(?<=\d),(?=\d)", ".", spelling.casefold())
+    text = re.sub(r"(?<=\d),(?=\d)", ".", unicodedata.normalize("NFKC", spelling).casefold())
     return REDCAP_ARM.sub("", " ".join(NUMBER_OR_WORD.findall(text)))
 
 

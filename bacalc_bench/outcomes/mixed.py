@@ -4,7 +4,7 @@ Written here because statsmodels' MixedLM takes minutes on a few thousand people
 hold it to R's nlme and lme4. Under a design, each person's part of the likelihood is weighted.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ from scipy import special
 
 from bacalc_bench.outcomes.design import Design
 from bacalc_bench.outcomes.mixed_likelihood import Likelihood, OwnLines, Root
-from bacalc_bench.outcomes.mixed_search import Profile, most_likely, starting_root
+from bacalc_bench.outcomes.mixed_search import Profile, most_likely, neighbours, starting_root
 from bacalc_bench.support.arrays import Z95, Floats, Integers
 from bacalc_bench.support.errors import InputError
 
@@ -22,6 +22,8 @@ FEWEST_PEOPLE = 5
 FEWEST_FURTHER_VISITS = 3
 # A random term whose SD is below this share of the residual SD has none: the fit is on the boundary.
 SINGULAR = 1e-3
+# A share of a standard error over which fitted values change in a straight line.
+SMALL_STEP = 0.01
 # The search for the upper limit of the slopes' SD doubles it at most this often.
 MOST_DOUBLINGS = 30
 
@@ -150,6 +152,12 @@ class MixedFit:
     def values_at(self, time: float) -> Floats:
         """Each person's fitted value at a time."""
         return self.scale.value_mean + self.scale.terms_at(time) @ self._own_terms
+
+    def doubts_about_values_at(self, time: float) -> Floats:
+        """How the fitted values move with one standard error of the estimated covariance, in three independent ways."""
+        values = self.values_at(time)
+        nearby = [replace(self, likelihood=likelihood) for likelihood in neighbours(self.likelihood, SMALL_STEP)]
+        return np.array([fit.values_at(time) - values for fit in nearby]) / SMALL_STEP
 
     def slope_spread(self) -> SlopeSpread:
         """Profile the likelihood, which unlike a standard error stays valid near an SD of 0."""

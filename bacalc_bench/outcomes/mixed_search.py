@@ -52,6 +52,21 @@ def most_likely(lines: OwnLines, start: Root) -> Likelihood:
     return Likelihood(lines, Root(*_minimise(deviance, np.array(start), len(lines.visits), FLAT)))
 
 
+def neighbours(best: Likelihood, step: float) -> list[Likelihood]:
+    """The fits that lie `step` standard errors from the best, along each principal axis of the root's uncertainty."""
+    centre = np.array(best.root)
+
+    def gradient(elements: Floats) -> Floats:
+        likelihood = Likelihood(best.lines, Root(*elements))
+        return likelihood.gradient(likelihood.best_variance)
+
+    hessian = optimize.approx_fprime(centre, gradient, 1e-6 * np.maximum(np.abs(centre), 1))
+    # The deviance is twice the log likelihood.
+    informations, axes = np.linalg.eigh((hessian + hessian.T) / 4)
+    shifts = step * axes / np.sqrt(np.abs(informations))
+    return [Likelihood(best.lines, Root(*(centre + shift))) for shift in shifts.T]
+
+
 class HeldFit(NamedTuple):
     """The best fit with the slopes' SD held at some value, and its residual variance."""
 

@@ -13,7 +13,7 @@ MONTH = 365.25 / 12
     ("labels", "days"),
     [
         (["Baseline", "Week 4", "month 12"], [0, 28, 365.25]),
-        (["BL", "M6", "m12"], [0, 6 * MONTH, 365.25]),
+        (["BL", "Ｍ６", "m12"], [0, 6 * MONTH, 365.25]),
         (["W0", "W4", "W12"], [0, 28, 84]),
         (["Y0", "Y1", "Y2"], [0, 365.25, 730.5]),
         (["baseline visit", "6-month follow-up", "1,5 years"], [0, 6 * MONTH, 18 * MONTH]),

@@ -116,7 +116,11 @@ def rate_beyond_level(name: str, scores: VisitScores, followed: Followed, landma
         fit = adjusted_cox({RATE: rates, LEVEL: levels}, people)
         _, rate_per_level = straight_line(levels, rates, people.weights)
         sds = Spread(spread(rates, people.weights), spread(rates - rate_per_level * levels, people.weights))
-        return Effect(fit.coefficients[0], fit.errors[0] * scores.widen, sds, in_years=False)
+        # An error in the fitted levels that goes with the rates lends them some of the level's effect.
+        terms = np.column_stack([rates, levels, np.ones(len(rates))])
+        with_rates = np.linalg.lstsq(terms, paths.doubts_about_values_at(landmark).T)[0][0]
+        error = np.hypot(fit.errors[0], fit.coefficients[1] * np.linalg.norm(with_rates))
+        return Effect(fit.coefficients[0], error * scores.widen, sds, in_years=False)
 
     return _plain_and_capped(name, series, people, effect_of)
 

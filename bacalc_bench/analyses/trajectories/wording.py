@@ -266,7 +266,8 @@ def _methods(result: TrajectoriesResult) -> list[str]:
         sentences.append(
             f"From a landmark at {_years(result.landmark)} (van Houwelingen, 2007), the rate from the visits until "
             "then was tested with further adjustment for the fitted score at the landmark; both came from a mixed "
-            "model of the score's residual from the path that the covariates predict."
+            "model of the score's residual from the path that the covariates predict, whose own uncertainty was added "
+            "to the standard error by the delta method."
         )
     if result.out_of_fold:
         sentences.append(

@@ -67,7 +67,9 @@ def test_the_landmark_of_pbcseq_against_r(r, run, pbc):
         pbc[["id", "futime", "status", "day", "age", "sex", "clock"]],
     )
     table = run(pbc, scores=["clock:score"], landmark=1100, analyses=[], **PBC_KEYS).tables["landmark"]
-    same(table.loc[0, ["n", "deaths", "coefficient", "se"]], expected, 1e-4)
+    same(table.loc[0, ["n", "deaths", "coefficient"]], expected[:3], 1e-4)
+    # R takes the fitted levels as known.
+    assert expected[3] < table.loc[0, "se"] < 1.2 * expected[3]
 
 
 def test_known_rates_are_recovered(run, people):
