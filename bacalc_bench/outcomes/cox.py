@@ -43,8 +43,10 @@ class PartialLikelihood:
         # For each death.
         self.total_risk = risk_sets.efron_sums(self.risk)
         self.risk_set_means = np.empty((len(covariates), len(self.total_risk)))
-        for term, means in zip(covariates, self.risk_set_means, strict=True):
-            np.divide(risk_sets.efron_sums(term * self.risk), self.total_risk, out=means)
+        terms_per_batch = max(PEOPLE_PER_BATCH // len(self.risk), 1)
+        for first in range(0, len(covariates), terms_per_batch):
+            batch = slice(first, first + terms_per_batch)
+            self.risk_set_means[batch] = risk_sets.efron_sums(covariates[batch] * self.risk) / self.total_risk
         self.baseline_hazard = risk_sets.death_weights / self.total_risk
 
     def information(self, time_factor: Floats | float = 1.0) -> Floats:
