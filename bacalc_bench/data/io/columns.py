@@ -135,11 +135,22 @@ class ColumnReader:
             self._record(is_limit[spelling_of_row], cells, f"{changes.BEYOND_LIMIT} {self.style.below_limit}")
         if is_numeric:
             return self._without_named_numbers(values)
-        spellings = pc.utf8_trim_whitespace(pc.if_else(text_cells.is_missing(spellings), None, spellings))
+        is_missing = text_cells.is_missing(spellings)
+        if self._has_none_as_answer(spellings, numbers):
+            is_missing = pc.and_not(is_missing, text_cells.is_spelled(spellings, ("none",)))
+        spellings = pc.utf8_trim_whitespace(pc.if_else(is_missing, None, spellings))
         text = spellings.take(spelling_of_row)
         if self.missing.bare or self.missing.own:
             text = self._blanked(text, self._named_rows(values), changes.NAMED_MISSING)
         return pd.array(text, "string[pyarrow]")
+
+    def _has_none_as_answer(self, spellings: Cells, numbers: Floats) -> bool:
+        """Among a few words, as in "None, Light, Heavy", it is a class. Beside yes and no, or sexes, it is a gap."""
+        if self._is_measured or names_sex(self.header) or self._is("event", self.options.event):
+            return False
+        has_no = pc.any(text_cells.is_spelled(spellings, ("no", "false", "never"))).as_py()
+        is_named = any(code.lower() == "none" for code in (*self.missing.bare, *self.missing.own))
+        return len(spellings) <= MOST_NUMBERED_LEVELS and bool(np.isnan(numbers).all()) and not (has_no or is_named)
 
     def _without_named_numbers(self, values: Floats) -> Floats:
         if not (self.missing.bare or self.missing.own):
@@ -231,7 +242,7 @@ class ColumnReader:
         numbers, _ = text_cells.parse_numbers(cells, NumberStyle())
         cells = self._blanked(cells, self._named_rows(numbers), changes.NAMED_MISSING)
         order = [level for level in dict.fromkeys(kept) if level is not None]
-        return pd.Categorical(cells.to_pandas(), categories=order).remove_unused_categories()
+        return pd.Categorical(cells.to_pandas(), order, ordered=column.cat.ordered).remove_unused_categories()
 
 
 def _rows_of_code(values: pd.Series, code: str) -> Mask:

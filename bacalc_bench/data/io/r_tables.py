@@ -180,7 +180,7 @@ def _by_class(column: RValue) -> pd.Series | Coded:
         levels = column.texts_of("levels")
         # NA becomes level 0, whose position -1 picks the None.
         text = np.array([*levels, None], object)[cells.fillna(0).to_numpy(int) - 1]
-        return pd.Series(pd.Categorical(text, categories=list(dict.fromkeys(levels))))
+        return pd.Series(pd.Categorical(text, list(dict.fromkeys(levels)), ordered="ordered" in classes))
     if "Date" in classes:
         return _dates(cells.to_numpy() * SECONDS_PER["days"])
     if "POSIXct" in classes:
