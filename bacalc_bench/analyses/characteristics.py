@@ -13,6 +13,7 @@ from bacalc_bench.outcomes.people import spread
 from bacalc_bench.outcomes.terms import is_measurement
 from bacalc_bench.report.cells import across
 from bacalc_bench.report.formats import number
+from bacalc_bench.scoring.scores import Score
 from bacalc_bench.support.arrays import Floats, Integers, Mask
 
 PEOPLE = "people"
@@ -34,6 +35,11 @@ def characteristics_of(cohort: Cohort) -> list[Characteristic]:
     for variable in cohort.adjust:
         found += _of_covariate(variable)
     return found
+
+
+def score_characteristic(score: Score, measure: Floats) -> Characteristic:
+    """An age is described by its acceleration, and any other score by its measure as it is."""
+    return Characteristic(f"{score.name}, acceleration" if score.in_years else score.name, measure)
 
 
 def _of_covariate(variable: Variable) -> list[Characteristic]:

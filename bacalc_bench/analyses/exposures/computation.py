@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pandas as pd
 
-from bacalc_bench.analyses.characteristics import Characteristic, characteristics_of, describe_groups
+from bacalc_bench.analyses.characteristics import characteristics_of, describe_groups, score_characteristic
 from bacalc_bench.analyses.differences import difference_columns, without_covariate
 from bacalc_bench.analyses.exposures.division import Division, divide
 from bacalc_bench.analyses.exposures.exposure import Exposure
@@ -122,7 +122,7 @@ def _study(exposure: Exposure, cohort: Cohort, scores: Scores, found: _Rows) -> 
     characteristics = characteristics_of(others)
     for name, measure in measures.items():
         score = scores[name]
-        characteristics.append(Characteristic(f"{name}, acceleration" if score.in_years else name, measure.values))
+        characteristics.append(score_characteristic(score, measure.values))
         try:
             _relate_score(score, setting, found)
         except InputError as error:
@@ -147,11 +147,7 @@ def _relate_score(score: Score, setting: _Setting, found: _Rows) -> None:
     """Fit one score's models, and add their rows to the tables."""
     measure = score.validation.measure
     assert measure is not None
-    is_built_in = _rests_on(score, setting.name)
-    if is_built_in and score.is_column:
-        raise InputError("they are the same column.")
-    if score.model.by and score.cohort.variable(score.model.by).header == setting.name:
-        raise InputError("it was fitted in each of those classes by itself, which removes their differences.")
+    _refuse_if_circular(score, setting.name)
     rows = setting.rows & ~np.isnan(measure.values)
     models = {model: people.take(rows) for model, people in setting.models.items()}
     age = models[BASIC].age
@@ -162,10 +158,11 @@ def _relate_score(score: Score, setting: _Setting, found: _Rows) -> None:
     if not sd_of_score > ROUNDING * np.abs(plain.values).max():
         raise InputError("it is the same for all these people.")
 
-    relations = {BASIC: Regressions(setting.division, rows, plain, models[BASIC]).relation()}
+    basic = Regressions(setting.division, rows, plain, models[BASIC])
+    relations = {BASIC: basic.relation()}
     if ADJUSTED in models:
         try:
-            relations[ADJUSTED] = Regressions(setting.division, rows, plain, models[ADJUSTED]).relation()
+            relations[ADJUSTED] = replace(basic, people=models[ADJUSTED]).relation()
         except InputError as error:
             found.notes.append(f"{setting.name} cannot be adjusted for {models[ADJUSTED].adjustment}: {error}")
     main = ADJUSTED if ADJUSTED in relations else BASIC
@@ -174,16 +171,28 @@ def _relate_score(score: Score, setting: _Setting, found: _Rows) -> None:
     if capped.people_capped:
         models[CAPPED] = models[main]
         held = replace(measure, values=capped.values)
-        relations[CAPPED] = Regressions(setting.division, rows, held, models[main]).relation()
+        relations[CAPPED] = replace(basic, measure=held, people=models[main]).relation()
 
+    is_marker = _rests_on(score, setting.name)
     for model, relation in relations.items():
-        people = models[model]
         labels = {"exposure": setting.name, "method": score.name, "model": model}
-        about = {"unit": score.unit, "sd_of_score": sd_of_score, "adjusted_for": people.adjustment}
-        _add_estimates(found, relation, setting.division, labels, about | {"weighted": people.weighted}, sd_of_score)
-        flags = {"main": model == main, "capped": capped.people_capped, "is_marker": is_built_in}
-        tests = _test_columns(relation, setting.division)
-        found.tests.append(labels | {"n": len(age)} | tests | flags | about | {"weighted": people.weighted})
+        about = {
+            "unit": score.unit,
+            "sd_of_score": sd_of_score,
+            "adjusted_for": models[model].adjustment,
+            "weighted": models[model].weighted,
+        }
+        _add_estimates(found, relation, setting.division, labels, about, sd_of_score)
+        flags = {"main": model == main, "capped": capped.people_capped, "is_marker": is_marker}
+        found.tests.append({**labels, "n": len(age), **_test_columns(relation, setting.division), **flags, **about})
+
+
+def _refuse_if_circular(score: Score, header: str) -> None:
+    """Refuse a score whose relation to the column is settled before any regression."""
+    if score.is_column and _rests_on(score, header):
+        raise InputError("they are the same column.")
+    if score.model.by and score.cohort.variable(score.model.by).header == header:
+        raise InputError("it was fitted in each of those classes by itself, which removes their differences.")
 
 
 def _rests_on(score: Score, header: str) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pandas as pd
 
-from bacalc_bench.analyses.characteristics import Characteristic, characteristics_of, describe_groups
+from bacalc_bench.analyses.characteristics import characteristics_of, describe_groups, score_characteristic
 from bacalc_bench.analyses.differences import difference_columns, without_covariate
 from bacalc_bench.analyses.trial import dropout
 from bacalc_bench.analyses.trial.arms import Arms
@@ -79,11 +79,10 @@ def analyse_trial(cohort: Cohort, scores: Scores, arms: Arms, schedule: Schedule
     found = _Rows(notes=_notes_on_people(design, is_eligible))
     characteristics = characteristics_of(at_baseline)
     is_scored = np.zeros(len(cohort.visits), bool)
-    for name, score in scores.items():
+    for score in scores.values():
         scored = at_visits(score)
         is_scored |= ~np.isnan(scored.values)
-        label = f"{name}, acceleration" if score.in_years else name
-        characteristics.append(Characteristic(label, schedule.baseline.pick(scored.measure)))
+        characteristics.append(score_characteristic(score, schedule.baseline.pick(scored.measure)))
         _compare_arms(score, scored, design, found)
     if not found.effects:
         raise InputError(" ".join(found.notes))
