@@ -41,7 +41,7 @@ OF_STUDIES = [
 ]
 OF_OTHERS = ["Plate", "imputers", "correlation_matrix", "two_columns", "simulation_errors", "timings"]
 OF_TWO_VISITS = ["reliability", "noise_shares", "sensitivity"]
-OF_TRIALS = ["trial_effects", "exposure_classes", "exposure_curves"]
+OF_TRIALS = ["trajectories", "trial_effects", "exposure_classes", "exposure_curves"]
 OF_PPA = [name for name in figures.__all__ if name not in OF_STUDIES + OF_OTHERS + OF_TWO_VISITS + OF_TRIALS]
 WIDTHS = {"single": 89, "double": 183}
 
@@ -123,7 +123,7 @@ def test_the_figures_of_a_trial_and_of_exposures(tmp_path, width):
     trial = {"visit": "month", "arm": "arm", "control": "control"}
     exposures = {"exposures": ["arm", LONG_NAME, "sbp"], "adjust": ["bun"]}
     scores = {"methods": ["kdm"], "scores": ["clock:age", "true_rate:rate"]}
-    results = run_study(Study(data=[tmp_path / "trial.csv"], analyses=[], **trial, **exposures, **scores))
+    results = run_study(Study(data=[tmp_path / "trial.csv"], analyses=["trajectories"], **trial, **exposures, **scores))
     for name in OF_TRIALS:
         check(getattr(figures, name)(results, width), width)
 

@@ -39,7 +39,7 @@ from bacalc_bench.figures.of_scores import (
     imputers,
     subgroup_bias,
 )
-from bacalc_bench.figures.of_visits import noise_shares, reliability, trial_effects
+from bacalc_bench.figures.of_visits import noise_shares, reliability, trajectories, trial_effects
 from bacalc_bench.report.style import Plate
 
 __all__ = [
@@ -73,6 +73,7 @@ __all__ = [
     "subgroup_bias",
     "survival_curves",
     "timings",
+    "trajectories",
     "trial_effects",
     "two_columns",
     "waterfall",

@@ -79,3 +79,27 @@ def trial_effects(results: Results, width: Width = "double") -> Plate:
     >>> figures.trial_effects(results).savefig("trial_effects.pdf")
     """
     return results.figure("trial_effects", width)
+
+
+def trajectories(results: Results, width: Width = "double") -> Plate:
+    """People's scores over time, and the cohort's mean path.
+
+    Parameters
+    ----------
+    results : Results
+        Of a study with the analysis "trajectories".
+    width : {"double", "single"}
+        183 mm or 89 mm.
+
+    Returns
+    -------
+    Plate
+
+    Examples
+    --------
+    >>> from bacalc_bench import Scenario, Study, figures, run_study, simulate_cohort
+    >>> simulate_cohort(Scenario(people=200, visits=4)).to_csv("visits.csv", index=False)
+    >>> results = run_study(Study(data=["visits.csv"], visit="month", scores=["clock"], analyses=["trajectories"]))
+    >>> figures.trajectories(results).savefig("trajectories.pdf")
+    """
+    return results.figure("trajectories", width)
