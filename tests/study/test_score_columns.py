@@ -162,7 +162,7 @@ def test_infinite_and_empty_cells_get_notes(run, people):
 
 
 def test_the_residual_is_from_a_line_on_first_visits(run, people):
-    later = people.assign(day=400, age=people["age"] + 1, clock=people["clock"] + 5)
+    later = people.assign(day=20, age=people["age"] + 1, clock=people["clock"] + 5)
     visits = pd.concat([later, people.assign(day=0)])
     results = run(visits, scores=["clock"], visit="day", details=True)
     line = np.polynomial.Polynomial.fit(people["age"], people["clock"], deg=1)
