@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from bacalc_bench.analyses.reliability.visits import Visits
 from bacalc_bench.data.sample import Sample
+from bacalc_bench.methods.by_group import Outputs
 from bacalc_bench.methods.hd import HD
 from bacalc_bench.methods.method import Method
 from bacalc_bench.methods.published.method import PublishedClock
@@ -32,18 +32,25 @@ class Scorer:
     model_of_row: Integers
 
     @classmethod
-    def of(cls, score: Score, visits: Visits) -> "Scorer":
+    def of(cls, score: Score) -> "Scorer":
         """The study's own model; or, if that may remember first visits, one fitted without each fold of people."""
-        sample = replace(score.model.read_and_impute(visits.people), age=visits.age)
-        fold_of_first_visit = score.folds.deal(score.cohort)
-        training_folds = _folds_in_training(score, fold_of_first_visit) if _may_remember(score) else None
+        scorer = cls.out_of_fold(score) if may_remember(score) else None
+        if scorer is not None:
+            return scorer
+        sample = score.model.read_and_impute(score.cohort.visits.people)
+        return cls(sample, [score.model], np.zeros(len(sample), int))
+
+    @classmethod
+    def out_of_fold(cls, score: Score) -> "Scorer | None":
+        """With a model for each fold of people, fitted without them. None if the method was trained on strangers."""
+        visits = score.cohort.visits
+        fold_of_person = score.folds.deal(score.cohort)
+        training_folds = _folds_in_training(score, fold_of_person)
         if training_folds is None:
-            return cls(sample, [score.model], np.zeros(len(sample), int))
-        fold_of_person = np.zeros(visits.person.max() + 1, int)
-        fold_of_person[visits.person[visits.is_first]] = fold_of_first_visit
-        folds = track(range(score.folds.count), f"Refitting {score.name} for its reliability", score.folds.count)
+            return None
+        folds = track(range(score.folds.count), f"Refitting {score.name} for later visits", score.folds.count)
         models = [_refitted(score, training_folds != fold) for fold in folds]
-        return cls(sample, models, fold_of_person[visits.person])
+        return cls(score.model.read_and_impute(visits.people), models, fold_of_person[visits.person])
 
     @property
     def is_out_of_fold(self) -> bool:
@@ -54,13 +61,20 @@ class Scorer:
 
     def scores(self, x: Floats | None = None) -> Floats:
         """Each visit's score, from its own markers or from those of `x`."""
+        return self.outputs(x)["score"]
+
+    def outputs(self, x: Floats | None = None) -> Outputs:
+        """Each visit's score and, if the method has one of its own, its acceleration."""
         sample = self.sample if x is None else replace(self.sample, x=x)
-        scores = np.full(len(sample), np.nan)
+        outputs = {"score": np.full(len(sample), np.nan)}
         for number, model in enumerate(self.models):
             rows = self.model_of_row == number
-            if rows.any():
-                scores[rows] = model.score_prepared(sample.take(rows))["score"]
-        return scores
+            if not rows.any():
+                continue
+            of_fold = model.score_prepared(sample.take(rows))
+            for name in of_fold.keys() & {"score", "accel"}:
+                outputs.setdefault(name, np.full(len(sample), np.nan))[rows] = of_fold[name]
+        return outputs
 
     def lacks_a_marker(self) -> Mask:
         """The visits at which a marker was not measured. What stands in for it says nothing of its noise."""
@@ -75,7 +89,7 @@ class Scorer:
         return lacking.any(axis=1)
 
 
-def _may_remember(score: Score) -> bool:
+def may_remember(score: Score) -> bool:
     """Whether the model is flexible enough to score the visits that it was trained on differently from others."""
     model = score.model
     if not model.trained or model.scores_by_batch:
