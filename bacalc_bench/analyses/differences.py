@@ -7,14 +7,13 @@ from typing import Any
 import pandas as pd
 
 from bacalc_bench.data.cohort import Cohort
+from bacalc_bench.outcomes.comparing import LEVEL
 from bacalc_bench.outcomes.regression import Estimate
 from bacalc_bench.report.formats import Column, Format, number
 
-LEVEL = 0.05
 YEARS = "years"
 # A further check matters if it moves a difference by more than this many standard errors.
 MOVED = 1
-HOLM = "Holm S. A simple sequentially rejective multiple test procedure. Scand J Stat 1979;6:65-70."
 P_HOLM = Column("p, Holm", "p")
 # One row of a table, by its columns' names.
 Row = Mapping[Any, Any]

@@ -142,10 +142,3 @@ def people_as_sampled(cohort: Cohort) -> People:
     rows = len(survey.weights)
     design = Design.of(Survey(survey.weights, stratum=np.zeros(rows, int), psu=np.arange(rows)))
     return replace(People.of(cohort), design=design.take(cohort.included))
-
-
-def holm(p_values: Floats) -> Floats:
-    """The p-values of one family of tests under Holm's correction. A missing one does not count."""
-    import pingouin
-
-    return pingouin.multicomp(p_values, method="holm")[1]

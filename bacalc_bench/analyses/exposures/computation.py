@@ -16,8 +16,9 @@ from bacalc_bench.data.markers import find_marker, has_marker, split_logarithm
 from bacalc_bench.data.names import same_variable
 from bacalc_bench.data.roles import Roles
 from bacalc_bench.outcomes.capping import Limits
+from bacalc_bench.outcomes.comparing import holm
 from bacalc_bench.outcomes.people import People, spread
-from bacalc_bench.outcomes.regression import holm, people_as_sampled
+from bacalc_bench.outcomes.regression import people_as_sampled
 from bacalc_bench.scoring.scores import Score, Scores
 from bacalc_bench.support.arrays import Mask
 from bacalc_bench.support.errors import InputError

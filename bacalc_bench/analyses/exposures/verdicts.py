@@ -3,9 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from bacalc_bench.analyses.differences import LEVEL, MOVED, YEARS, Row, holm_sentence, in_words, short_number
+from bacalc_bench.analyses.differences import MOVED, YEARS, Row, holm_sentence, in_words, short_number
 from bacalc_bench.analyses.exposures.computation import CAPPED, ExposuresResult, Studied
 from bacalc_bench.analyses.exposures.models import PER_SD
+from bacalc_bench.outcomes.comparing import LEVEL
 from bacalc_bench.outcomes.regression import SMALL_CLASS
 from bacalc_bench.report.section import Verdict
 from bacalc_bench.support.words import listed

@@ -5,11 +5,11 @@ from functools import partial
 import pandas as pd
 
 from bacalc_bench.analyses.characteristics import groups_across, table_note
-from bacalc_bench.analyses.differences import HOLM, P_HOLM, reported_column, reported_unit, short_number
+from bacalc_bench.analyses.differences import P_HOLM, reported_column, reported_unit, short_number
 from bacalc_bench.analyses.exposures import figures
 from bacalc_bench.analyses.exposures.computation import ADJUSTED, BASIC, CAPPED, ExposuresResult, Studied
 from bacalc_bench.analyses.exposures.verdicts import verdicts
-from bacalc_bench.analyses.survival.sentences import CAPPING, design_sentences
+from bacalc_bench.analyses.survival.sentences import CAPPING, HOLM, design_sentences
 from bacalc_bench.report.cells import across
 from bacalc_bench.report.formats import Column, with_interval
 from bacalc_bench.report.section import Block, Picture, Section, Table

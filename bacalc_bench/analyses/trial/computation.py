@@ -15,8 +15,9 @@ from bacalc_bench.analyses.trial.schedule import Occasion, Schedule
 from bacalc_bench.data.cohort import Cohort
 from bacalc_bench.data.roles import Roles
 from bacalc_bench.methods.kdm import KDM
+from bacalc_bench.outcomes.comparing import holm
 from bacalc_bench.outcomes.people import People, spread
-from bacalc_bench.outcomes.regression import holm, people_as_sampled
+from bacalc_bench.outcomes.regression import people_as_sampled
 from bacalc_bench.scoring.at_visits import VisitScores, at_visits
 from bacalc_bench.scoring.scores import Score, Scores
 from bacalc_bench.support.arrays import Floats, Mask

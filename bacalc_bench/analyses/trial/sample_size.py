@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from bacalc_bench.analyses.differences import LEVEL, YEARS
+from bacalc_bench.analyses.differences import YEARS
+from bacalc_bench.outcomes.comparing import LEVEL
 from bacalc_bench.support.arrays import Floats
 from bacalc_bench.support.errors import InputError
 

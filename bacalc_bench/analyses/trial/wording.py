@@ -6,8 +6,6 @@ import pandas as pd
 
 from bacalc_bench.analyses.characteristics import groups_across, table_note
 from bacalc_bench.analyses.differences import (
-    HOLM,
-    LEVEL,
     MOVED,
     P_HOLM,
     YEARS,
@@ -17,10 +15,11 @@ from bacalc_bench.analyses.differences import (
     in_words,
     short_number,
 )
-from bacalc_bench.analyses.survival.sentences import design_sentences
+from bacalc_bench.analyses.survival.sentences import HOLM, design_sentences
 from bacalc_bench.analyses.trial import figures
 from bacalc_bench.analyses.trial.computation import TrialResult
 from bacalc_bench.analyses.trial.effects import UNSHRUNK
+from bacalc_bench.outcomes.comparing import LEVEL
 from bacalc_bench.report.cells import across
 from bacalc_bench.report.formats import Column, number
 from bacalc_bench.report.section import Block, Picture, Section, Table, Verdict
