@@ -1,98 +1,33 @@
 """Klemera and Doubal's method, with every convention on which implementations differ as an option."""
 
-from collections.abc import Callable
-from dataclasses import asdict, dataclass, field, replace
-from typing import Any, ClassVar, Literal, NamedTuple
+from dataclasses import dataclass, replace
+from typing import ClassVar, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from bacalc_bench.data.impute.imputation import lacks_too_many
 from bacalc_bench.data.sample import MIN_GROUP, Sample
-from bacalc_bench.methods.age_lines import Lines, lines_on_age, variance
+from bacalc_bench.methods.age_lines import lines_on_age, variance
 from bacalc_bench.methods.by_group import Outputs
 from bacalc_bench.methods.equations import linear_equation, marker_terms
 from bacalc_bench.methods.formula import Formula
+from bacalc_bench.methods.kdm_fit import SD_FOR_WEIGHTING, KDMFit, characteristic_correlation
 from bacalc_bench.methods.kdm_interval import (
     NO_INTERVAL,
     DeferredErrorModel,
-    ErrorModel,
     ScoreFormula,
     margins,
     reason_to_withhold,
 )
 from bacalc_bench.methods.method import Method
-from bacalc_bench.methods.model_file import restore_fit
 from bacalc_bench.support.arrays import Floats
 from bacalc_bench.support.errors import InputError
 
 BACALC_FLOOR = 0.1
-BACALC_LARGEST_R_CHAR = 0.9999
 BIOAGE_MOST_GAPS = 2
 LOST_DEGREES = {"n": 0, "n-1": 1, "n-2": 2}
-# For each weighting, what must stand in for s so that k² / s² gives it.
-SD_FOR_WEIGHTING: dict[str, Callable[[Lines], Floats]] = {
-    "k2/s2": lambda lines: lines.s,
-    "k2/s": lambda lines: np.sqrt(lines.s),
-    "k2/s4": lambda lines: lines.s**2,
-    "k/s": lambda lines: np.sqrt(np.abs(lines.k) * lines.s),
-    "marker-sd": lambda lines: lines.s / np.sqrt(1 - lines.r**2),
-    "r": lambda lines: np.abs(lines.k) / np.sqrt(np.abs(lines.r) + np.finfo(float).tiny),
-    "equal": lambda lines: np.abs(lines.k),
-}
 FITTED_ELSEWHERE = f"{NO_INTERVAL} this model does not record how its markers vary together. Train it anew for one."
-
-
-@dataclass(frozen=True)
-class KDMFit:
-    """Each marker's line on age (slope k, intercept q, residual SD s, correlation r), and S²_BA.
-
-    `correction` is the term that is taken from Var(BA_E − age) to give S²_BA. `errors` is what the personal interval
-    needs. It is None where the interval is withheld, and in a fit that BioAge or version 0.1 saved. A paper's
-    parameters give no r, r_char or correction either.
-    """
-
-    k: Floats
-    q: Floats
-    s: Floats
-    r: Floats
-    r_char: float
-    correction: float
-    s2_ba: float
-    notes: tuple[str, ...] = ()
-    errors: ErrorModel | DeferredErrorModel | None = field(default=None, repr=False)
-
-    @property
-    def w(self) -> Floats:
-        """Each marker's weight."""
-        return (self.k / self.s) ** 2
-
-    @property
-    def coefficients(self) -> Floats:
-        """Each marker's factor in the numerator of BA_E."""
-        return self.k / self.s**2
-
-    @property
-    def error_model(self) -> ErrorModel | None:
-        """What the training rows say of the score's error, if that is known."""
-        if isinstance(self.errors, DeferredErrorModel):
-            return self.errors.get()
-        return self.errors
-
-    def stored(self) -> dict[str, Any]:
-        """The fit for a model file, with the error model in place of the training rows."""
-        if np.isnan(self.correction):
-            raise InputError("A model of a paper's parameters cannot be saved. Keep its TOML file instead.")
-        return asdict(replace(self, errors=self.error_model))
-
-    @classmethod
-    def restored(cls, stored: dict[str, Any]) -> "KDMFit":
-        """The inverse of `stored`."""
-        parts = restore_fit(dict, stored)
-        parts["errors"] = None
-        if stored.get("errors") is not None:
-            parts["errors"] = restore_fit(ErrorModel, stored["errors"])
-        return cls(**parts)
 
 
 class MarkerSums(NamedTuple):
@@ -334,15 +269,6 @@ class KDM(Method):
             parameters[f"s: {name}"] = fit.s[position]
             parameters[f"w: {name}"] = weights[position]
         return parameters
-
-
-def characteristic_correlation(k: Floats, s: Floats, r: Floats, signed: bool = False) -> float:
-    """r_char. The paper weights each r by r / √(1 − r²), to which k / s is proportional."""
-    signal = k / s
-    if not signed:
-        return float(signal @ r / np.abs(signal).sum())
-    # A signed r_char can pass 1, and BACalc holds it just short of that.
-    return float(np.clip(signal @ r / signal.sum(), -BACALC_LARGEST_R_CHAR, BACALC_LARGEST_R_CHAR))
 
 
 def _marker_sums(fit: KDMFit, sample: Sample) -> MarkerSums:

@@ -12,7 +12,8 @@ from bacalc_bench.data.io.toml_text import respelled
 from bacalc_bench.data.markers import split_logarithm
 from bacalc_bench.data.sample import EVERYONE
 from bacalc_bench.methods.bioage.saved_fits import scales_from_lines
-from bacalc_bench.methods.kdm import KDM, KDMFit
+from bacalc_bench.methods.kdm import KDM
+from bacalc_bench.methods.kdm_fit import KDMFit
 from bacalc_bench.support.errors import InputError
 
 Positive = Annotated[float, Field(gt=0)]

@@ -4,8 +4,9 @@ import json
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
-from helpers import PANEL
+from helpers import PANEL, csv
 
 from bacalc_bench import get_method
 
@@ -77,3 +78,13 @@ def test_verify_holds_a_column_to_a_papers_parameters(cli, demo):
     result = json.loads(cli("verify", "scored.csv", "--column", "mistyped", "--model", "paper.toml", "--json").out)
     assert [(cause["id"], cause["marker"]) for cause in result["causes"]] == [("other-weight", "bun")]
     assert result["causes"][0]["value"] == pytest.approx(4)
+
+
+def test_verify_passes_the_scores_of_later_visits(cli, demo):
+    first = demo.dropna()[:300].assign(years=0)
+    visits = pd.concat([first, first.assign(years=3, sbp=first.sbp + 5)], ignore_index=True)
+    visits.to_csv("visits.csv", index=False)
+    options = ("--visit", "years", "--markers", "sbp,bun,hba1c")
+    scores = csv(cli("score", "visits.csv", "--method", "kdm", *options).out)
+    visits.assign(mine=scores["kdm"]).to_csv("scored.csv", index=False)
+    assert cli("verify", "scored.csv", "--column", "mine", "--against", "kdm", *options).status == 0

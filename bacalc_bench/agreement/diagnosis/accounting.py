@@ -28,7 +28,7 @@ from bacalc_bench.agreement.diagnosis.reading.reader import Reading
 from bacalc_bench.agreement.diagnosis.recovered import RecoveredFormula, SideBySide
 from bacalc_bench.agreement.differences import differs
 from bacalc_bench.methods.formula import AGE, Formula
-from bacalc_bench.methods.kdm import KDMFit
+from bacalc_bench.methods.kdm_fit import KDMFit
 from bacalc_bench.support.arrays import Floats
 from bacalc_bench.support.words import listed
 

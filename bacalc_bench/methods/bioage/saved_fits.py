@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bacalc_bench.data.sample import EVERYONE, Sample
-from bacalc_bench.methods.kdm import KDMFit, characteristic_correlation
+from bacalc_bench.methods.kdm_fit import KDMFit, characteristic_correlation
 from bacalc_bench.methods.phenoage import RiskClock
 from bacalc_bench.methods.scales import TrainingScales
 

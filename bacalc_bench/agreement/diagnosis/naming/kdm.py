@@ -15,7 +15,7 @@ from bacalc_bench.agreement.diagnosis.naming.coefficients import Coefficients
 from bacalc_bench.agreement.diagnosis.naming.knowledge import Step
 from bacalc_bench.agreement.diagnosis.naming.wording import figure, told_apart
 from bacalc_bench.methods.formula import AGE, Formula, Term
-from bacalc_bench.methods.kdm import KDMFit
+from bacalc_bench.methods.kdm_fit import KDMFit
 from bacalc_bench.support.arrays import Floats
 
 TRAINING = "Check whom it was trained on, and name those people with --train or --train-where."
