@@ -142,6 +142,7 @@ def test_a_bad_file_shows_its_message_beside_its_field(tab, tmp_path):
 def test_the_form_has_a_way_past_each_refusal(tab, tmp_path, demo):
     people = demo.head(200)[["age", "sbp", "glucose", "bun", "time", "death"]].rename(columns={"bun": "Hst N"})
     people = people.assign(id=[*range(199), 0], visit=[*[1] * 199, 2])
+    people.loc[199, ["age", "time", "death"]] = people.loc[0, ["age", "time", "death"]]
     people.loc[::10, "glucose"] = 888
     people.to_csv(tmp_path / "messy.csv", index=False)
     page = tab(tmp_path / "messy.csv")

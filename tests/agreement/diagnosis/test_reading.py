@@ -182,6 +182,7 @@ def test_a_few_wild_values_do_not_disturb_the_formula(people):
 # No claim without evidence
 
 
+@pytest.mark.filterwarnings("ignore::bacalc_bench.BacalcWarning")
 @pytest.mark.parametrize("rows", [25, 60, 200, 5000])
 @pytest.mark.parametrize("against", [LEVINE, "kdm"])
 def test_nothing_is_claimed_for_noise(rows, against):
