@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from bacalc_bench.agreement.diagnosis.diagnose import diagnose
+from bacalc_bench.agreement.diagnosis.recovered import RecoveredFormula
 from bacalc_bench.agreement.diagnosis.results import Diagnosis
 from bacalc_bench.agreement.differences import differs, gaps_between
 from bacalc_bench.agreement.rounding import rounding_of
@@ -50,7 +51,9 @@ def verify_scores(
         rounding_errors, rounding = rounding_of(given)
     wrong = differs(given, expected, rounding_errors + tolerance)
     diagnosis = Diagnosis(explained=1.0, remainder=float(gaps_between(given, expected).max(initial=0)))
-    if wrong.any() or type(python_twin(model)).formula is not Method.formula:
+    if not wrong.any() and tolerance <= EXACT and not isinstance(model, CallsBioAge):
+        diagnosis = replace(diagnosis, formula=RecoveredFormula.of_a_match(result, people))
+    elif wrong.any() or type(python_twin(model)).formula is not Method.formula:
         reference = _to_diagnose_with(model, expected, people, train)
         found = diagnose(given, reference, people, train, sex or people.guess("sex"), tolerance)
         # A column that passes needs no cause, but its formula still shows what passed.

@@ -14,6 +14,16 @@ def test_one_person_can_be_verified():
     assert result.passed
 
 
+@pytest.mark.parametrize("tolerance", [None, 0.5])
+def test_a_column_that_passes_still_shows_its_formula(tolerance):
+    data = cohort(5, missing=0)
+    result = verify(data, correct_kdm(data), "kdm", tolerance=tolerance, **KDM_OPTIONS).to_dict()
+    assert (result["passed"], result["explained"], result["causes"]) == (True, 1, [])
+    formula = result["formula"]
+    scores = formula["intercept"] + sum(term["coefficient"] * data[term["marker"]] for term in formula["terms"])
+    assert scores.to_numpy() == pytest.approx(correct_kdm(data).to_numpy())
+
+
 def test_a_rounded_column_is_held_to_its_rounding():
     data = cohort(5)
     scores = correct_kdm(data)

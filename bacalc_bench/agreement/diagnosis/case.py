@@ -14,7 +14,7 @@ from bacalc_bench.agreement.diagnosis.conventions import (
     data_conventions,
     method_conventions,
 )
-from bacalc_bench.agreement.diagnosis.inputs import Input, Inputs
+from bacalc_bench.agreement.diagnosis.inputs import Inputs
 from bacalc_bench.agreement.diagnosis.naming.knowledge import Knowledge
 from bacalc_bench.agreement.diagnosis.naming.levine import LevineKnowledge
 from bacalc_bench.agreement.diagnosis.recovered import RecoveredFormula
@@ -66,17 +66,12 @@ class Case:
 
     @cached_property
     def inputs(self) -> Inputs:
-        sample = self.variants.sample
-        units = self.reference.model.scales_.units
-        markers = [Input.of(name, sample.headers.get(name, name), units.get(name)) for name in sample.names]
-        return Inputs(self.variants.data, markers, self.sex)
+        return Inputs.of(self.reference, self.variants.data, self.sex)
 
     @cached_property
     def formulas(self) -> dict[str, Formula]:
         """The reference's formula for each of its groups. It is empty for a method that has none."""
-        model = self.reference.model
-        formulas = {group: model.formula(fit) for group, fit in model.fits_.items()}
-        return {group: self.inputs.formula(formula) for group, formula in formulas.items() if formula}
+        return self.inputs.formulas(self.reference.model)
 
     @cached_property
     def knowledge(self) -> Knowledge:

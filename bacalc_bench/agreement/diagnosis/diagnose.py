@@ -1,9 +1,11 @@
 """Why a column differs from a method: the entry point of the diagnosis."""
 
 from collections.abc import Iterator
+from contextlib import closing
 from dataclasses import replace
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from bacalc_bench.agreement.diagnosis.by_formula import ENOUGH_EXPLAINED, explain_reading, is_credible, read_column
 from bacalc_bench.agreement.diagnosis.by_rows import explain_as_a_line, explain_in_order, explain_out_of_order
@@ -45,12 +47,16 @@ def diagnose(
     `same_input` says that both are known to have had the same matrix, so that only the formula can differ.
     """
     announce("Reading the formula back")
-    variants = Variants(model, data, train)
-    reference = variants.fitted(AS_IT_IS)
-    if reference is None:
-        return Diagnosis(explained=0.0, remainder=np.nan)
-    case = Case(Target(column, tolerance), variants, reference, sex, same_input)
-    nothing = Explanation([], reference.values, case.target.allowed, is_exact=False)
+    # The products here are so small that waking a second thread for each costs more than it saves.
+    with threadpool_limits(1, "blas"), closing(Variants(model, data, train)) as variants:
+        reference = variants.fitted(AS_IT_IS)
+        if reference is None:
+            return Diagnosis(explained=0.0, remainder=np.nan)
+        return _diagnosis(Case(Target(column, tolerance), variants, reference, sex, same_input))
+
+
+def _diagnosis(case: Case) -> Diagnosis:
+    nothing = Explanation([], case.reference.values, case.target.allowed, is_exact=False)
     explanation = next(filter(None, _explanations(case)), nothing)
     if not explanation.is_exact and _explained(case, explanation) < ENOUGH_EXPLAINED:
         explanation = nothing

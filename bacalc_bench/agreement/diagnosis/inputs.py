@@ -1,7 +1,7 @@
 """Age and the markers as a formula takes them: as measured, before any logarithm, and under the user's own headers."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -17,6 +17,8 @@ from bacalc_bench.data.markers import LOGARITHMS, split_logarithm
 from bacalc_bench.data.names import catalogued_headers
 from bacalc_bench.data.sample import Sample
 from bacalc_bench.methods.formula import AGE, Formula, Term
+from bacalc_bench.methods.method import Method
+from bacalc_bench.scoring.fitting import Fitted
 from bacalc_bench.support.arrays import Floats, Integers
 from bacalc_bench.support.errors import InputError
 
@@ -102,6 +104,13 @@ class Inputs:
         self.sex = people.variable(sex).header if sex else None
         self.panel = {AGE: Input(AGE, AGE, "years"), **{source.name: source for source in markers}}
 
+    @classmethod
+    def of(cls, fitted: Fitted, people: Dataset, sex: str | None) -> "Inputs":
+        sample = fitted.sample
+        units = fitted.model.scales_.units
+        markers = [Input.of(name, sample.headers.get(name, name), units.get(name)) for name in sample.names]
+        return cls(people, markers, sex)
+
     def __getitem__(self, name: str) -> Input:
         return self.panel[name] if name in self.panel else Input.of(name, name, self.people.unit_of(name))
 
@@ -109,8 +118,15 @@ class Inputs:
         measured = {name: self[name].measured(values) for name, values in zip(sample.names, sample.x.T, strict=True)}
         return {AGE: sample.age, **measured}
 
-    def formula(self, of_sample: Formula) -> Formula:
-        return replace(of_sample, terms=tuple(self[term.marker].term(term) for term in of_sample.terms))
+    def formulas(self, model: Method) -> dict[str, Formula]:
+        """A fitted method's formula for each of its groups, in the measurements. It is empty if there is none."""
+        formulas = {}
+        for group, fit in model.fits_.items():
+            formula = model.formula(fit)
+            if formula is not None:
+                terms = tuple(self[term.marker].term(term) for term in formula.terms)
+                formulas[group] = Formula(formula.intercept, terms)
+        return formulas
 
     def as_stored(self, term: Term) -> tuple[str, Term]:
         """The name and the term under which a formula shows it, which for BioAge's lncrp need more care."""

@@ -8,7 +8,10 @@ import numpy as np
 import pandas as pd
 
 from bacalc_bench.agreement.diagnosis.inputs import Inputs
+from bacalc_bench.agreement.diagnosis.reading.estimate import rows_needed
+from bacalc_bench.data.dataset import Dataset
 from bacalc_bench.methods.formula import Formula, Term
+from bacalc_bench.scoring.fitting import Fitted
 
 COLUMNS_AS_TEXT = ["Term", "Unit", "Your coefficient", "Reference's"]
 
@@ -37,6 +40,17 @@ class RecoveredFormula:
     inputs: Inputs
     by: str | None
     around: list[str]
+
+    @classmethod
+    def of_a_match(cls, fitted: Fitted, people: Dataset) -> "RecoveredFormula | None":
+        """A column that equals a method has that method's formula, if enough people show it."""
+        inputs = Inputs.of(fitted, people, sex=None)
+        members = fitted.sample.group_masks()
+        parts = []
+        for group, formula in inputs.formulas(fitted.model).items():
+            if group in members and np.isfinite(fitted.values[members[group]]).sum() >= rows_needed(formula):
+                parts.append(SideBySide(group if fitted.model.by else None, formula, formula))
+        return cls(parts, inputs, fitted.model.by, around=[]) if parts else None
 
     def to_dict(self) -> dict[str, Any]:
         """`intercept` and `terms` are those of one formula. With groups, each is under `groups`."""

@@ -22,6 +22,8 @@ from bacalc_bench.methods.formula import AGE
 from bacalc_bench.support.arrays import Floats
 
 ROWS_TO_COMPARE_FORMULAS = 2000
+# If this many training rows with gaps are reproduced, no other rule for gaps can be behind the weights.
+ROWS_THAT_SETTLE_GAPS = 100
 # Short of a match, a convention is named only if the formulas, or the rows, would be this many times further apart
 # without it.
 GAIN_IN_FORMULA = 20
@@ -66,8 +68,7 @@ class Refitting:
         is_patched = shares_most_terms(self.case, self.reading, plain)
 
         recipe = self._with_rows(evident)
-        closest = self.weights.closest(recipe, most=3, width=2, progress=0.8)
-        recipe = self.weights.proven(closest, recipe, GAIN_IN_FORMULA)
+        recipe = self._with_weights(recipe)
         if self.weights.judge(recipe).matches:
             recipe = self._with_scale(recipe)
         # Someone who changed a few terms of the finished formula did not train it again.
@@ -98,6 +99,13 @@ class Refitting:
         search = Search(judge, self.rows.conventions)
         return search.proven(search.closest(start, most=3, width=1, progress=0.999), start, GAIN_IN_ROWS)
 
+    def _with_weights(self, start: Recipe) -> Recipe:
+        search = self.weights
+        has_many_gaps = len(self._others) >= ROWS_THAT_SETTLE_GAPS
+        if has_many_gaps and not self.case.variants.trained_apart and self.rows.judge(start).matches:
+            search = Search(search.judge, [one for one in search.conventions if one.stage is not Stage.ROWS])
+        return search.proven(search.closest(start, most=3, width=2, progress=0.8), start, GAIN_IN_FORMULA)
+
     def _with_scale(self, start: Recipe) -> Recipe:
         closest = self.scale.closest(start, most=4, width=3, progress=np.inf)
         if self.scale.judge(closest).matches:
@@ -108,6 +116,10 @@ class Refitting:
 
     # The judges
 
+    def _scores_of_complete_rows(self, recipe: Recipe) -> Floats | None:
+        """How a gap is scored does not concern them, so a fit without that convention serves."""
+        return self.case.variants.scores(frozenset(one for one in recipe if one.slot != "option missing_marker"))
+
     def _verdict(self, differences: Floats) -> Closeness:
         distance = float(np.sqrt(np.mean(differences**2)))
         if not np.isfinite(distance):
@@ -116,7 +128,7 @@ class Refitting:
 
     def _judge_weights(self, recipe: Recipe) -> Closeness:
         """How far the formulas differ, beyond any multiple of the markers' sum, of age and of a constant."""
-        scores = self.case.variants.scores(recipe)
+        scores = self._scores_of_complete_rows(recipe)
         if scores is None or not np.isfinite(scores[self._probe]).all() or not len(self._probe):
             return NOT_COMPARABLE
         residuals = []
@@ -128,7 +140,7 @@ class Refitting:
 
     def _judge_formula(self, recipe: Recipe) -> Closeness:
         """How far the formulas differ, beyond a constant."""
-        scores = self.case.variants.scores(recipe)
+        scores = self._scores_of_complete_rows(recipe)
         if scores is None or not len(self._probe):
             return NOT_COMPARABLE
         with np.errstate(invalid="ignore"):

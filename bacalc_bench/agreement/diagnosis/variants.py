@@ -67,6 +67,11 @@ class Variants:
         self._imputed = lru_cache(max(2, int(matrices / 2)))(self._impute)
         self._fitted = lru_cache(max(4, int(matrices)))(self._compute)
 
+    def close(self) -> None:
+        """Free the remembered matrices, which would otherwise wait for Python's collector of cycles."""
+        for remembered in (self._samples, self._imputed, self._fitted):
+            remembered.cache_clear()
+
     @property
     def trained_apart(self) -> bool:
         return self.training is not self.sample or self.is_frozen
