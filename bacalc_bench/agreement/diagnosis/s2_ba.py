@@ -43,7 +43,7 @@ def with_fitted_s2_ba(column: Floats, variants: Variants, recipe: Recipe) -> Rec
     if not np.isfinite(precision) or precision == 0:
         return None
     s2_ba = float(1 / precision)
-    cause = other_s2_ba(s2_ba, next(iter(fitted.model.fits_.values())).s2_ba)
+    cause = other_s2_ba(s2_ba, [fit.s2_ba for fit in fitted.model.fits_.values()])
     return recipe | {Convention(cause, "option age_variance", Stage.SCALE, options={"s2_ba": s2_ba})}
 
 

@@ -4,6 +4,7 @@ KDM's score is a weighted mean of age and of each marker's estimate of age, (x �
 shares of that mean. So it tells Σw × S²_BA, and S²_BA itself only given the reference's residual SDs.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -17,14 +18,17 @@ from bacalc_bench.agreement.diagnosis.naming.wording import figure, told_apart
 from bacalc_bench.methods.formula import AGE, Formula, Term
 from bacalc_bench.methods.kdm_fit import KDMFit
 from bacalc_bench.support.arrays import Floats
+from bacalc_bench.support.words import listed
 
 TRAINING = "Check whom it was trained on, and name those people with --train or --train-where."
 OTHER_LINES = Cause("other-lines", "The markers' lines on age, k and q, are not the reference's.", TRAINING)
 
 
-def other_s2_ba(found: float, expected: float) -> Cause:
-    theirs, ours = told_apart(found, expected)
-    text = f"Another S²_BA was used: {theirs} for the reference's {ours}, given the reference's residual SDs."
+def other_s2_ba(found: float, expected: Sequence[float]) -> Cause:
+    """`expected` has the reference's value for each group that is concerned."""
+    pairs = [told_apart(found, value) for value in expected]
+    ours = listed(value for _, value in pairs)
+    text = f"Another S²_BA was used: {pairs[0][0]} for the reference's {ours}, given the reference's residual SDs."
     remedy = "Compute it as Var(BA_E − age) − (1 − r_char²) / r_char² × (range of age)² / (12 m), for m markers."
     return Cause("other-s2-ba", text, remedy, value=found)
 
@@ -53,7 +57,7 @@ def kdm_steps(coefficients: Coefficients, expected: Formula, fit: KDMFit, names:
             cause = other_output("BA_E").cause
         else:
             precision = coefficients.found[AGE].coefficient / usual * per_share
-            cause = other_s2_ba(1 / precision, fit.s2_ba)
+            cause = other_s2_ba(1 / precision, [fit.s2_ba])
         steps.append(Step(cause, _reweighted(expected, fit, names, np.ones(len(names)), precision)))
     so_far = np.ones(len(names))
     for position in np.flatnonzero(factors != 1).tolist():
