@@ -37,7 +37,7 @@ def unexplained_gaps(case: Case, reading: Reading, explanation: Explanation) -> 
 def with_fixed_values(case: Case, reading: Reading, explanation: Explanation, scored: Mask) -> Explanation | None:
     """The explanation with one fixed value for each missing marker, if that reproduces those rows."""
     scores = explanation.scores.copy()
-    values: list[str] = []
+    stand_ins_by_term: dict[Term, float] = {}
     for group, members in reading.members.items():
         rows = np.flatnonzero(members & scored)
         formula = reading.estimates[group].formula
@@ -51,9 +51,10 @@ def with_fixed_values(case: Case, reading: Reading, explanation: Explanation, sc
         scores[rows] = reading.finished(known_sums + stand_ins @ projection.design, reading.columns[AGE][rows])
         if not projection.is_singular and len(reading.members) == 1:
             terms = [term for term, lacking in zip(_used(formula), missing, strict=True) if lacking.any()]
-            values = [_fixed_value(case, term, part) for term, part in zip(terms, stand_ins, strict=True)]
+            stand_ins_by_term = dict(zip(terms, stand_ins, strict=True))
     if differs(scores[scored], case.target.column[scored], explanation.slack[scored]).mean() > 1 - NEARLY_ALL:
         return None
+    values = [_fixed_value(case, term, part) for term, part in stand_ins_by_term.items()]
     text = "Each missing marker was replaced by a fixed value" + (f": {', '.join(values)}." if values else ".")
     cause = case.measured(Cause("imputed-constant", text, imputer_remedy(case.model)), scores, explanation.scores)
     return replace(explanation, causes=[*explanation.causes, cause], scores=scores)

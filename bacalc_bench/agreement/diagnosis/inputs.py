@@ -162,7 +162,8 @@ class Inputs:
         """Each of these rows' class, for every column that parts them into a few. Sex comes first."""
         groupings = {}
         for header in self._with_few_classes:
-            codes, classes = pd.factorize(self.people.variable(header).cells.iloc[rows].astype(str))
+            cells = self.people.variable(header).cells.iloc[rows]
+            codes, classes = pd.factorize(cells.astype(str) if cells.dtype == object else cells)
             if 2 <= len(classes) <= MOST_GROUPS:
                 groupings[header] = codes
         return groupings

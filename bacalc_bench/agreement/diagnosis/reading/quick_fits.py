@@ -59,5 +59,6 @@ def share_left_by_a_curve(rows: Rows, expected: Formula, of_acceleration: bool) 
     if np.ptp(scores) == 0 or not residuals.any():
         return np.inf
     powers = np.vander(np.tanh((scores - np.median(scores)) / (4 * scores.std())), 7).T
-    left = Projection(powers).residuals(residuals)
+    # The curve has bent the coefficients too, so they get another chance beside it.
+    left = Projection(np.vstack([fit.projection.design[1:] * rows.allowed, powers])).residuals(residuals)
     return float(np.abs(left).mean() / np.abs(residuals).mean())

@@ -23,6 +23,8 @@ MOST_ROUNDS = 4
 # An idea is tried if a quick fit leaves less than the first share of the residuals. Below the second, it goes first.
 PROMISING = 0.75
 COMPELLING = 0.3
+# Rounding alone leaves a mean residual of half the allowed error.
+MORE_THAN_ROUNDING = 0.6
 # An inexact reading replaces a simpler one if it leaves less than this share of its error.
 CLEARLY_CLOSER = 0.6
 # A value goes with an inexact formula if it lies within this many times the median residual.
@@ -229,7 +231,7 @@ class _Reader:
         rows = self._rows_for(idea).take(some)
         shapes = defined_on(rows, shapes)
         present = error_under(idea.curve, rows, shapes)
-        if not present > np.median(rows.allowed):
+        if not present > MORE_THAN_ROUNDING * np.median(rows.allowed):
             return
 
         errors: dict[Callable[[], Idea | None], float] = {}
