@@ -95,7 +95,8 @@ class Reading:
         if other is None:
             return True
         if self.is_exact:
-            return not other.is_exact or self.misses < other.misses / 2
+            is_a_spline = self.idea.curve is not None and self.idea.curve.error > 0
+            return not other.is_exact or (self.misses < other.misses / 2 and not is_a_spline)
         return not other.is_exact and self.error < CLEARLY_CLOSER * other.error
 
 
@@ -114,7 +115,7 @@ class _Reader:
         simplest = Idea(self.expected)
         if len(self._readable(simplest)) < rows_needed(self.expected):
             return None
-        # Seeking shapes is slow and futile where a group or a curve is at work, so an evident one goes first.
+        # Seeking shapes is slow and futile where a group or a known curve is at work, so an evident one goes first.
         evident = next(self._ideas(simplest, self.expected.terms, COMPELLING), None)
         best = self._read(evident) if evident else None
         if best is None or not best.is_exact:
@@ -240,13 +241,15 @@ class _Reader:
         if idea.by is None:
             for header, codes in self.surroundings.groupings(some).items():
                 errors[partial(replace, idea, by=header)] = error_by_group(idea.curve, rows, shapes, codes)
-        if idea.curve is None and len(rows) >= FEWEST_ROWS_FOR_A_CURVE:
+        # A spline bends to almost anything, so it and further markers come only after the shapes have been sought.
+        is_last_resort = largest_share == PROMISING and idea.curve is None
+        if is_last_resort and len(rows) >= FEWEST_ROWS_FOR_A_CURVE:
             for of_acceleration in (False, True):
                 error = present * share_left_by_a_curve(rows, idea.expected, of_acceleration)
                 errors[partial(self._with_spline, idea, positions, of_acceleration)] = error
         promising = [make for make in sorted(errors, key=errors.__getitem__) if errors[make] < largest_share * present]
         makers = promising[:2]
-        if largest_share == PROMISING and idea.curve is None:
+        if is_last_resort:
             makers.append(partial(self._with_further_markers, idea, some, shapes))
         for make in makers:
             further = make()
