@@ -13,6 +13,7 @@ from bacalc_bench.data.catalogue import parse_header
 from bacalc_bench.data.dataset import Dataset
 from bacalc_bench.data.markers import split_logarithm
 from bacalc_bench.methods.entries import BUILT_IN, Entry
+from bacalc_bench.methods.registry import find_entry
 from bacalc_bench.support.arrays import Floats
 from bacalc_bench.support.errors import InputError
 from bacalc_bench.support.words import listed
@@ -35,6 +36,8 @@ SETTINGS: dict[str, dict[str, Any]] = {
 FOREIGN_TERMS = ("other-coefficient", "other-weight", "marker-dropped", "marker-added")
 # A column is a version of a method if at most this share of the terms is foreign to it.
 MOSTLY_OWN = 0.5
+# This stands for the share where nothing is explained, and so ranks behind any real one.
+UNEXPLAINED = 2.0
 # GOLD and PhenoAge share eight markers of ten, so a clock's own must be more than that.
 NEARLY_ALL = 0.85
 
@@ -58,12 +61,12 @@ class _Attempt(NamedTuple):
 
     @property
     def foreign_share(self) -> float:
-        """The share of the terms that differ in ways without a name. It is 2 if the column is not explained at all."""
+        """The share of the terms that differ in ways without a name. A column may also be UNEXPLAINED."""
         if self.result.passed:
             return 0.0
         causes = [cause for cause in self.result.causes if cause.id != "constant-column"]
         if not causes and self.result.formula is None:
-            return 2.0
+            return UNEXPLAINED
         foreign = {cause.marker for cause in causes if cause.id in FOREIGN_TERMS and not cause.is_rounding}
         return 1.0 if "no-markers" in [cause.id for cause in causes] else len(foreign) / len(self.result.markers)
 
@@ -71,7 +74,7 @@ class _Attempt(NamedTuple):
     def rank(self) -> tuple[bool, float, float]:
         gaps = gaps_between(self.result.given, self.result.expected)
         # Where most terms are foreign, their number says nothing, and the nearer method is the better guess.
-        share = self.foreign_share if not MOSTLY_OWN < self.foreign_share < 2 else 1.0
+        share = self.foreign_share if not MOSTLY_OWN < self.foreign_share < UNEXPLAINED else 1.0
         return not self.result.passed, share, float(gaps.mean()) if len(gaps) else np.inf
 
 
@@ -93,7 +96,7 @@ def identify(unknown: Unknown, verify_against: Verifier) -> Verification:
     best = min(attempts, key=lambda attempt: attempt.rank, default=None)
     if best is None or best.foreign_share > MOSTLY_OWN:
         _raise_if_a_clock_was_refused(panel, refusals)
-    if best is None or best.foreign_share == 2:
+    if best is None or best.foreign_share == UNEXPLAINED:
         raise InputError(
             "No method was found that the column comes from: no formula in age and the other columns gives it. "
             "Name a method with --against, and its markers with --markers."
@@ -108,7 +111,6 @@ def _published_clocks() -> list[Entry]:
 
 def _candidates(unknown: Unknown, finder: PanelFinder, panel: Panel | None) -> Iterator[tuple[Entry, dict[str, Any]]]:
     """Yield the methods to try. A published clock needs no panel, and can be told from very few people."""
-    entries = {entry.name: entry for entry in BUILT_IN}
     for entry in _published_clocks():
         if panel is None or _shared_markers(entry, panel) > MOSTLY_OWN:
             yield entry, {}
@@ -118,12 +120,12 @@ def _candidates(unknown: Unknown, finder: PanelFinder, panel: Panel | None) -> I
         if panel and panel.by and "by" not in unknown.settled:
             options["by"] = panel.by
         for name in WITH_A_FORMULA:
-            yield entries[name], options
+            yield find_entry(name), options
     if panel is None:
         of_a_distance = finder.of_a_distance()
         for names in (of_a_distance and of_a_distance.markers, unknown.markers):
             if names:
-                yield entries["hd"], {"markers": names}
+                yield find_entry("hd"), {"markers": names}
 
 
 def _shared_markers(clock: Entry, panel: Panel) -> float:

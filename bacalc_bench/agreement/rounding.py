@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bacalc_bench.support.arrays import Floats
+from bacalc_bench.support.words import counted
 
 MOST_DECIMALS = 6
 SIGNIFICANT_DIGITS = range(4, 9)
@@ -53,7 +54,7 @@ def _to_decimals(values: Floats, single: _Rounding | None) -> _Rounding | None:
     """Stata and others store a rounded value in single precision, which moves it off its grid a little."""
     for decimals in range(MOST_DECIMALS + 1):
         step = np.broadcast_to(10.0**-decimals, len(values))
-        words = "1 decimal" if decimals == 1 else f"{decimals} decimals"
+        words = counted(decimals, "decimal")
         if _on_grid(values, step):
             return _Rounding(step / 2, words)
         is_fine_enough = single is not None and 20 * single.errors.max() < step[0]

@@ -11,6 +11,7 @@ from bacalc_bench.agreement.diagnosis.recovered import RecoveredFormula
 from bacalc_bench.agreement.diagnosis.results import Diagnosis
 from bacalc_bench.agreement.differences import gaps_between
 from bacalc_bench.support.arrays import Floats
+from bacalc_bench.support.words import counted
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -141,7 +142,7 @@ class Verification:
                 f"The mean absolute difference is {gaps.mean():.4g} {self.unit}, and the largest {gaps.max():.4g}."
             )
         if self.one_sided:
-            who = "1 row has" if self.one_sided == 1 else f"{self.one_sided:,} rows have"
+            who = counted(self.one_sided, "row has", "rows have")
             lines.append(f"{who} a score on one side only.")
         return lines + self.diagnosis.sentences(self.unit)
 

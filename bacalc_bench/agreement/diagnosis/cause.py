@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from bacalc_bench.support.words import counted
+
 
 @dataclass(frozen=True)
 class Cause:
@@ -43,6 +45,6 @@ class Cause:
         """Name the cause, and say how much it matters and what to change."""
         if self.instead_of:
             return f"Or, equally ({self.id}): {self.text}"
-        scores = "1 score" if self.rows == 1 else f"{self.rows:,} scores"
+        scores = counted(self.rows, "score")
         effect = f"It changes {scores} and accounts for {self.years:.3g} {unit} on average."
         return f"Cause ({self.id}): {self.text} {effect} {self.remedy}"

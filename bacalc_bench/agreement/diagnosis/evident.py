@@ -65,8 +65,7 @@ def shares_most_terms(case: Case, reading: Reading, recipe: Recipe) -> bool:
 
 
 def _largest_group(case: Case, reading: Reading) -> Coefficients:
-    estimate = max(reading.estimates.values(), key=lambda estimate: len(estimate.rows))
-    return Coefficients(estimate, reading.idea.expected, case.inputs, case.knowledge)
+    return Coefficients(reading.of_largest_group, reading.idea.expected, case.inputs, case.knowledge)
 
 
 def _marker_ratios(coefficients: Coefficients) -> dict[str, float]:

@@ -12,7 +12,7 @@ from bacalc_bench.agreement.diagnosis.reading.least_squares import Projection
 from bacalc_bench.agreement.differences import differs, gaps_between
 from bacalc_bench.methods.formula import AGE
 from bacalc_bench.support.arrays import Floats, Integers, Mask, correlation
-from bacalc_bench.support.words import listed
+from bacalc_bench.support.words import counted, listed
 
 MOST_ROWS = 5000
 # A correlation is named only if it reaches the first number, and lies the second many standard errors from 0.
@@ -55,7 +55,7 @@ def describe_rest(case: Case, explanation: Explanation) -> tuple[list[str], pd.D
 
 
 def _rows(rows: Mask) -> str:
-    return "1 row" if rows.sum() == 1 else f"{rows.sum():,} rows"
+    return counted(int(rows.sum()), "row")
 
 
 def _which(case: Case, scores: Floats, rows: Mask, compared: Mask) -> str:

@@ -11,6 +11,7 @@ from bacalc_bench.methods.entries import BUILT_IN
 from bacalc_bench.report.formats import Column
 from bacalc_bench.report.section import Section, Table, Verdict
 from bacalc_bench.scoring.scores import Score
+from bacalc_bench.support.words import counted
 
 QUESTION = "What matches BioAge, and what differs"
 RANK = 10
@@ -113,8 +114,8 @@ def _counted(rows: int, score: Score) -> str:
     """A number of rows, which are people unless an ID is repeated."""
     persons = score.cohort.persons
     if persons.max() + 1 < len(persons):
-        return "1 row" if rows == 1 else f"{rows:,} rows"
-    return "1 person" if rows == 1 else f"{rows:,} people"
+        return counted(rows, "row")
+    return counted(rows, "person", "people")
 
 
 def _about_gaps(one: Comparison) -> str:

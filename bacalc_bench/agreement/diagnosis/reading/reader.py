@@ -53,6 +53,11 @@ class Idea:
     by: str | None = None
     curve: Curve | None = None
 
+    @property
+    def spline_error(self) -> float:
+        """How far the curve may be off. It is 0 for a known curve, and for none."""
+        return self.curve.error if self.curve else 0.0
+
 
 @dataclass(frozen=True)
 class Reading:
@@ -83,6 +88,10 @@ class Reading:
     def blur(self) -> float:
         return max(estimate.blur for estimate in self.estimates.values())
 
+    @property
+    def of_largest_group(self) -> Estimate:
+        return max(self.estimates.values(), key=lambda estimate: len(estimate.rows))
+
     def finished(self, sums: Floats, age: Floats) -> Floats:
         """The column's values for these sums of terms."""
         if self.idea.curve:
@@ -95,8 +104,7 @@ class Reading:
         if other is None:
             return True
         if self.is_exact:
-            is_a_spline = self.idea.curve is not None and self.idea.curve.error > 0
-            return not other.is_exact or (self.misses < other.misses / 2 and not is_a_spline)
+            return not other.is_exact or (self.misses < other.misses / 2 and not self.idea.spline_error)
         return not other.is_exact and self.error < CLEARLY_CLOSER * other.error
 
 
@@ -132,8 +140,7 @@ class _Reader:
         return best
 
     def _improved(self, best: Reading) -> Reading | None:
-        largest = max(best.estimates.values(), key=lambda estimate: len(estimate.rows))
-        for idea in self._ideas(best.idea, largest.formula.terms, PROMISING):
+        for idea in self._ideas(best.idea, best.of_largest_group.formula.terms, PROMISING):
             reading = self._read(idea)
             if reading is not None and reading.beats(best):
                 return reading
@@ -187,8 +194,7 @@ class _Reader:
             own = under.take(readable[mask[readable]])
             estimate = estimate_formula(own, idea.expected, self.surroundings.unit_sizes)
             if estimate is not None:
-                is_under_a_spline = idea.curve is not None and idea.curve.error > 0
-                estimates[label] = estimate.with_bias(float(np.median(own.allowed)) / 4 if is_under_a_spline else 0)
+                estimates[label] = estimate.with_bias(float(np.median(own.allowed)) / 4 if idea.spline_error else 0)
                 members[label] = mask
                 sums = np.where(mask, estimate.formula.scores(rows.columns), sums)
         if not estimates:
@@ -197,7 +203,7 @@ class _Reader:
         age = rows.columns[AGE]
         scores = idea.curve.apply(sums, age) if idea.curve else sums
         compared = self._complete & np.isfinite(scores)
-        allowed = rows.allowed + (idea.curve.error if idea.curve else 0)
+        allowed = rows.allowed + idea.spline_error
         slack = LARGEST_RESIDUAL * allowed
         if not all(estimate.is_exact for estimate in estimates.values()):
             slack = slack + WITHIN_NOISE * np.median(np.abs(rows.response - scores)[compared & self._free])
