@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 # A number of decimals, a p-value, a share as a percentage, or seven significant digits. None gives about four.
-Format = int | Literal["p", "share", "precise"] | None
+# The last two are for columns of code names, which readers see as display names.
+Format = int | Literal["p", "share", "precise", "method", "marker"] | None
 
 
 @dataclass(frozen=True)
@@ -19,8 +20,9 @@ class Column:
     ----------
     heading : str, optional
         By default it is the column's name, with spaces for underscores.
-    format : int or {"p", "share", "precise"}, optional
+    format : int or {"p", "share", "precise", "method", "marker"}, optional
         A number of decimals, a p-value, a percentage, or seven significant digits. By default, about four digits.
+        "method" and "marker" show code names as display names; columns of those two names have that format already.
 
     Examples
     --------
@@ -35,6 +37,8 @@ class Column:
 
 # The statistics that any table may have.
 USUAL_COLUMNS = {
+    "method": Column(format="method"),
+    "marker": Column(format="marker"),
     "id": Column("ID"),
     "n": Column("n"),
     "p": Column("p", "p"),

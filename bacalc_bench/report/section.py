@@ -132,11 +132,14 @@ class Verdict:
         How it is marked.
     rank : int
         Lower ranks come first.
+    headline : str, optional
+        A short answer to the question, for the report's first screen. If none of a question's verdicts has one, the
+        first sentence of its first verdict stands there.
 
     Examples
     --------
     >>> from bacalc_bench import Verdict
-    >>> Verdict("Who is older than their age?", "By kdm, 51% are.").tone
+    >>> Verdict("Who is older than their age?", "By KDM, 51% are.").tone
     'plain'
     """
 
@@ -144,6 +147,7 @@ class Verdict:
     text: str
     tone: Literal["plain", "good", "bad"] = "plain"
     rank: int = USUAL_RANK
+    headline: str = ""
 
 
 Block = Table | Picture | Prose
@@ -173,6 +177,9 @@ class Section:
         Further files for the report's folder: a DataFrame for CSV, or text, by name.
     rank : int
         Lower ranks come first. Those of bacalc-bench run from 10 to 99.
+    terms : dict
+        What each of its own technical terms means, in words that complete "TERM is ...". The page explains a term
+        where it first appears.
 
     Examples
     --------
@@ -190,6 +197,7 @@ class Section:
     counts: Mapping[str, int] = field(default_factory=dict)
     files: Mapping[str, pd.DataFrame | str] = field(default_factory=dict)
     rank: int = USUAL_RANK
+    terms: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def tables(self) -> dict[str, pd.DataFrame]:
