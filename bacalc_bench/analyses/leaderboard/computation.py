@@ -20,6 +20,7 @@ from bacalc_bench.outcomes.comparing import holm, wald_p
 from bacalc_bench.outcomes.design import Design, standard_error
 from bacalc_bench.outcomes.discrimination import Estimate, concordance
 from bacalc_bench.outcomes.people import People
+from bacalc_bench.report.names import display_name
 from bacalc_bench.scoring.fitting import Matrices, Samples, fit_and_score
 from bacalc_bench.scoring.scores import Scores
 from bacalc_bench.support.arrays import Floats, Mask
@@ -36,7 +37,7 @@ class LeaderboardResult:
 
     table: pd.DataFrame
     notes: list[str]
-    methods: list[str]
+    methods: Scores
     adjustment: str
     roles: Roles
     event: str
@@ -82,7 +83,10 @@ def rank_methods(cohort: Cohort, scores: Scores, folds: Folds, period: tuple[str
     in_sample = {}
     for scheme, splits in _schemes(cohort, folds, period).items():
         risks = _risks_out_of_sample(contestants, people, splits, f"Leaderboard, {scheme}")
-        notes += [f"{name} is not ranked in the {scheme}: {reason}" for name, reason in risks.failures.items()]
+        notes += [
+            f"{display_name(scores[name])} is not ranked in the {scheme}: {reason}"
+            for name, reason in risks.failures.items()
+        ]
         # All methods are judged on the people whom all of them score.
         judged = people.followed(risks.without_score, *risks.by_method.values())
         in_sample[scheme] = count_in_sample(cohort, scores, dict.fromkeys(risks.by_method, judged))
@@ -94,7 +98,7 @@ def rank_methods(cohort: Cohort, scores: Scores, folds: Folds, period: tuple[str
     return LeaderboardResult(
         table=pd.DataFrame(rows),
         notes=notes,
-        methods=list(scores),
+        methods=scores,
         adjustment=people.adjustment,
         roles=cohort.roles,
         event=people.event_name,
