@@ -25,6 +25,7 @@ _HOMES = {
     "LevinePhenoAge": "methods.published.levine",
     "HD": "methods.hd",
     "PPA": "methods.ppa.clock",
+    "Stack": "methods.stack.clock",
     "Score": "scoring.scores",
     "Scores": "scoring.scores",
     "compare": "agreement.tables",
@@ -80,6 +81,7 @@ if TYPE_CHECKING:
     from bacalc_bench.methods.registry import get_method as get_method
     from bacalc_bench.methods.registry import list_methods as list_methods
     from bacalc_bench.methods.registry import register_method as register_method
+    from bacalc_bench.methods.stack.clock import Stack as Stack
     from bacalc_bench.report.formats import Column as Column
     from bacalc_bench.report.section import Picture as Picture
     from bacalc_bench.report.section import Prose as Prose

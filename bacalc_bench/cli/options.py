@@ -50,6 +50,15 @@ def _renamings(items: list[str]) -> dict[str, str]:
     return _pairs("--rename", items)
 
 
+def _blocks(items: list[str]) -> dict[str, list[str]]:
+    """A block that is named again gets one more pattern."""
+    blocks: dict[str, list[str]] = {}
+    for item in items:
+        for name, pattern in _pairs("--block", [item]).items():
+            blocks.setdefault(name, []).append(pattern)
+    return blocks
+
+
 def _conditions(items: list[str]) -> dict[str, object]:
     return {name: _condition(text) for name, text in _pairs("--where", items).items()}
 
@@ -107,6 +116,14 @@ COLUMNS = Panel(
             "A,B,C",
             "The markers; also map, log(NAME) and log1p(NAME). Default: those that the catalogue knows.",
             parse=split_list,
+        ),
+        SharedOption(
+            "blocks",
+            "NAME=PATTERN",
+            'A layer of markers for stack, by a glob on the headers, such as "plasma=P::*". Repeatable.',
+            type=list[str],
+            parse=_blocks,
+            flag="--block",
         ),
         SharedOption("age", "COL", "Age in years. Default: age."),
         SharedOption("sex", "COL", "Sex, as 1/2, M/F or words."),

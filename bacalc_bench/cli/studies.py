@@ -97,9 +97,12 @@ def run(
 
     names = what or ["demo"]
     keys = keys | _method_keys(methods, scores, details)
-    if scores and names[0] in COHORTS:
+    if names[0] in COHORTS:
         # The name is also a study's, whose methods the user has not asked for.
-        keys.setdefault("methods", [])
+        if "blocks" in keys:
+            keys.setdefault("methods", ["stack"])
+        if scores:
+            keys.setdefault("methods", [])
     study = make_study({"data": names, **keys}) if _names_data(names) else load_study(names[0]).updated(**keys)
     check_scheduler(study)
     wanted = destination_of(study, "run", out or _default_folder(names[0]), force)
@@ -143,7 +146,7 @@ def score(
     from bacalc_bench.study.study_file import files_read
     from bacalc_bench.support.files import check_file, write_csv
 
-    if not (methods or model or columns):
+    if not (methods or model or columns or "blocks" in keys):
         raise InputError("Name a method with --method, a saved model with --model, or a column with --score.")
     if out and out.suffix.lower() in OTHER_FORMATS:
         raise InputError(f"Scores are written as CSV, so {out.name} would be misnamed. Let it end in .csv.")

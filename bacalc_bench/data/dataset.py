@@ -112,23 +112,32 @@ class Dataset:
         return [str(column) for column in self.frame.columns]
 
     @cached_property
+    def positions(self) -> dict[str, list[int]]:
+        """Where each header stands, which may be in several places. It spares a wide table a search for each."""
+        positions: dict[str, list[int]] = {}
+        for position, header in enumerate(self.headers):
+            positions.setdefault(header, []).append(position)
+        return positions
+
+    @cached_property
     def _variables(self) -> dict[str, Variable]:
         """The columns found so far, so that each is parsed once however many methods use it."""
         return {}
 
     def has(self, name: str) -> bool:
         """Whether some column goes by `name`, in any ordinary spelling."""
-        return bool(names.matching_headers(self.headers, name))
+        return name in self.positions or bool(names.matching_headers(self.headers, name))
 
     def variable(self, name: str) -> Variable:
         """The column that goes by `name`, in any ordinary spelling."""
-        header = names.find_header(self.headers, name)
+        is_exact = len(self.positions.get(name, ())) == 1
+        header = name if is_exact else names.find_header(self.headers, name)
         if header not in self._variables:
             self._variables[header] = self._variable_under(header)
         return self._variables[header]
 
     def _variable_under(self, header: str) -> Variable:
-        label = self.frame.columns[self.headers.index(header)]
+        label = self.frame.columns[self.positions[header][0]]
         is_built_in_time = self.provenance.cohort is not None and header == self.roles.time
         cells = self.frame[label]
         number_style = self.number_style
@@ -150,7 +159,11 @@ class Dataset:
 
     def joined_file_of(self, header: str) -> JoinedFile | None:
         """The file that added a column, if it is not the table's own."""
-        return next((joined for joined in self.joined if header in joined.headers), None)
+        return self._joined_file_by_header.get(header)
+
+    @cached_property
+    def _joined_file_by_header(self) -> dict[str, JoinedFile]:
+        return {header: joined for joined in self.joined for header in joined.headers}
 
     @cached_property
     def sex_headers(self) -> list[str]:
@@ -158,7 +171,7 @@ class Dataset:
         named = [header for header in self.headers if names_sex(header)]
         if self.sex_column is not None:
             named += [header for header in self.headers if names.same_variable(header, self.sex_column)]
-        return [header for header in dict.fromkeys(named) if self.headers.count(header) == 1]
+        return [header for header in dict.fromkeys(named) if len(self.positions[header]) == 1]
 
     def require_named_columns(self) -> "Dataset":
         """Refuse a --rename or --missing that names a column which none of the files has."""

@@ -107,8 +107,8 @@ def has_marker(people: Dataset, name: str) -> bool:
 
 def find_marker(people: Dataset, name: str, units: Mapping[str, str] | None = None) -> MarkerColumn:
     """The column, or columns, that a marker's name stands for. `units` are those that the user declared."""
-    logarithm, base = (None, name) if name in people.headers else split_logarithm(name)
-    if base not in people.headers and can_derive(base, people.has):
+    logarithm, base = (None, name) if name in people.positions else split_logarithm(name)
+    if base not in people.positions and can_derive(base, people.has):
         return replace(_computed(people, base, units), name=name, logarithm=logarithm)
     source = people.variable(base)
     if source.header != base and parse_header(base).unit is None:

@@ -33,6 +33,13 @@ class Roles:
     subgroups: Sequence[str] = ()
     validate_where: Filter = field(default_factory=dict)
 
+    def columns_besides_markers(self) -> list[str]:
+        """The names of the columns that have a role, and so are no markers. `competing` may add a mere value."""
+        single = [self.id, self.visit, self.age, self.sex, self.by, self.time, self.event]
+        design = [self.weights, self.strata, self.psu]
+        several = [*self.competing, *self.adjust, *self.associations, *self.exposures, *self.subgroups]
+        return [name for name in (*single, *design, *several) if name]
+
     def given(self) -> dict[str, object]:
         """The roles that are filled, by name."""
         values = {role.name: getattr(self, role.name) for role in fields(self)}

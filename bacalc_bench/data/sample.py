@@ -53,13 +53,15 @@ class Sample:
     changes : tuple of DataFrame
         Those cells, each with its file, row and value.
     derivations : tuple of str
-        A sentence on each marker that was computed from others.
+        A sentence on each marker that was computed from others, and on the columns that a block goes without.
     reference : Sample or None
         HD's reference group, if it is other people.
     known_complete : bool
         Spares the search for NaN where there is known to be none.
     headers : dict
         The column that each marker was read from.
+    uses_catalogue : bool
+        Whether the markers' names were looked up in the catalogue. Those of blocks are not.
 
     Examples
     --------
@@ -89,6 +91,7 @@ class Sample:
     reference: "Sample | None" = None
     known_complete: bool = False
     headers: Mapping[str, str] = field(default_factory=dict)
+    uses_catalogue: bool = True
 
     def __len__(self) -> int:
         return len(self.age)
@@ -166,7 +169,8 @@ class Sample:
         >>> sample.with_markers(["bun"]).x.shape
         (2000, 1)
         """
-        columns = [self.names.index(name) for name in names]
+        position = {name: place for place, name in enumerate(self.names)}
+        columns = [position[name] for name in names]
         return replace(
             self,
             names=tuple(names),

@@ -21,6 +21,7 @@ LARGEST_NUMBER = 1e100
 
 LOW_CODES = (-9, -99, -999, -9999)
 HIGH_CODES = (999, 9999, 99999)
+DISTANT_CODES = (-99, -999, -9999, -99999, *HIGH_CODES)
 # These are often real values too, so one of them alone says nothing.
 WHOLE_CODES = (77, 88, 97, 98, 99, 777, 888, 997, 998, 7777, 8888, 9997, 9998, 77777, 88888, 888888, 999999)
 DECIMAL_CODES = (8.88, 9.99, 88.8, 99.9, 99.99, 888.8, 999.9, 999.99, 9999.9)
@@ -94,6 +95,21 @@ def refuse_codes(column: MarkerColumn) -> None:
         piles_up = np.count_nonzero(values == highest) > max(MOST_SLIPS, in_upper_half)
         if stands_apart or piles_up:
             _refuse_cell(column, highest, complaint)
+
+
+def refuse_distant_codes(column: MarkerColumn) -> None:
+    """Among thousands of markers, some end on a round number by chance. So a code must lie far beyond all others."""
+    values = column.measured
+    for code in (column.extent.lowest, column.extent.highest):
+        if code not in DISTANT_CODES:
+            continue
+        is_code = values == code
+        stands_apart = not (values[~is_code] / code > 1 / 4).any()
+        # A skewed count can have one such value by right.
+        could_be_real = code > 0 and np.count_nonzero(is_code) == 1
+        if stands_apart and not could_be_real:
+            advice = f'If it is one, add --missing {code:g}; if it is real, add --real "{column.source.header}".'
+            column.source.refuse(is_code, f"looks like a code for missing. {advice}")
 
 
 def refuse_codes_among_scores(column: MarkerColumn, zero_is_ordinary: bool) -> None:

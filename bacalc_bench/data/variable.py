@@ -84,6 +84,12 @@ class Variable:
             self.refuse(unreadable, _advice_on_text(first.strip()))
         return values
 
+    @property
+    def holds_only_text(self) -> bool:
+        """Whether some cells are text, and none is a number."""
+        values, unreadable = self._parsed
+        return unreadable is not None and bool(np.isnan(values).all())
+
     @cached_property
     def _parsed(self) -> tuple[Floats, Mask | None]:
         """The values, and a mask of the cells that are neither number nor missing, if any are."""

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from bacalc_bench.data.impute.imputation import refuse_empty_markers
+from bacalc_bench.data.names import some_headers
 from bacalc_bench.data.sample import EVERYONE, MIN_GROUP, Sample
 from bacalc_bench.support.arrays import Floats, Mask
 from bacalc_bench.support.errors import InputError
@@ -16,7 +17,12 @@ Outputs = dict[str, Floats]
 
 
 def fit_each_group(
-    fit_group: Callable[[Sample], Any], sample: Sample, usable: Mask, name: str, by: str | None
+    fit_group: Callable[[Sample], Any],
+    sample: Sample,
+    usable: Mask,
+    name: str,
+    by: str | None,
+    takes_empty_markers: bool = False,
 ) -> tuple[dict[str, Any], list[str]]:
     """Each group's fit on its `usable` rows, and notes. A group that is too small or cannot be fitted gets none."""
     fits = {}
@@ -28,7 +34,8 @@ def fit_each_group(
         if len(training) < MIN_GROUP:
             too_small[group] = len(training)
             continue
-        refuse_empty_markers(training, group)
+        if not takes_empty_markers:
+            refuse_empty_markers(training, group)
         speaker = name if sample.groups is None else f"{name} (group {group})"
         try:
             fits[group] = fit_group(training)
@@ -43,7 +50,7 @@ def fit_each_group(
         where = "" if sample.groups is None else f" in the largest group of '{by}'"
         raise InputError(
             f"{name} needs at least {MIN_GROUP} people to train on, and {max(too_small.values(), default=0)}{where} "
-            f"have an age and enough of {', '.join(sample.names)}. "
+            f"have an age and enough of {some_headers(sample.names)}. "
             "To score a few people, train on others with --train or --model."
         )
     if too_small:

@@ -155,7 +155,7 @@ def _check_hd(fit: Content, options: Content, markers: int) -> None:
 
 
 def _check_ppa(fit: Content, options: Content, markers: int) -> None:
-    from bacalc_bench.methods.ppa.boosting import YEARS
+    from bacalc_bench.methods.age_means import YEARS
 
     _require(sorted(_numbers(fit["order"], (markers,), "order")) == list(range(markers)), "order")
     _require(set(_numbers(fit["signs"], (markers,), "signs")) <= {-1, 1}, "signs")

@@ -26,7 +26,7 @@ def first_that_applies(notes: dict[str, Mask]) -> pd.Categorical:
     return pd.Categorical.from_codes(codes, list(notes))
 
 
-def note_on_markers(heading: str, cells: Mask | None, names: Sequence[str]) -> Notes:
+def note_on_markers(heading: str, cells: Mask | None, names: Sequence[str], several: str = "markers") -> Notes:
     """After the heading, each row's marked marker by its name, or their number if there are several."""
     if cells is None or not cells.any():
         return None
@@ -35,8 +35,8 @@ def note_on_markers(heading: str, cells: Mask | None, names: Sequence[str]) -> N
     for position, marked in enumerate(cells.T):
         codes[np.flatnonzero(marked)] = position
     codes = np.where(counts > 1, len(names) + counts - 2, codes)
-    several = [f"{count} markers" for count in range(2, len(names) + 1)]
-    return pd.Categorical.from_codes(codes, [f"{heading}: {what}" for what in (*names, *several)])
+    numbers = [f"{count} {several}" for count in range(2, len(names) + 1)]
+    return pd.Categorical.from_codes(codes, [f"{heading}: {what}" for what in (*names, *numbers)])
 
 
 def screened_note(sample: Sample) -> Notes:

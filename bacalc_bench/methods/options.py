@@ -21,6 +21,7 @@ IN_WORDS: dict[object, str] = {
     tuple[float, float]: "a pair of numbers",
     tuple[float, float, float]: "three numbers",
     Mapping[str, str]: "a table of texts",
+    Mapping[str, str | Sequence[str]]: "a table of patterns",
     Mapping[str, float]: "a table of numbers",
 }
 

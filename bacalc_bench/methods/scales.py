@@ -39,7 +39,7 @@ class TrainingScales:
     def of(cls, sample: Sample) -> "TrainingScales":
         units = dict(sample.units)
         for name, median in zip(sample.names, sample.medians, strict=True):
-            marker = _catalogued(name)
+            marker = _catalogued(name) if sample.uses_catalogue else None
             if units[name] is None and marker:
                 units[name] = marker.evident_unit(_before_logarithm(name, median))
         return cls(units, sample.limits, sample.medians, sample.groups.labels if sample.groups else ())

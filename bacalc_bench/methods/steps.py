@@ -3,6 +3,7 @@
 Studies call these steps directly, since they refit many times or share one imputed matrix. Users call `Method`.
 """
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any, ClassVar, Literal, Self
@@ -90,8 +91,8 @@ class Steps(Estimator):
         if self.markers is None or isinstance(self.markers, str) or not len(self.markers):
             raise InputError(f"{self.name} needs markers, as a list of column names; it got {self.markers!r}.")
         names = tuple(self.markers)
-        for name in names:
-            if names.count(name) > 1 or name == self.age:
+        for name, count in Counter(names).items():
+            if count > 1 or name == self.age:
                 raise InputError(f"'{name}' is named twice among the age and the markers.")
         return names
 
@@ -139,10 +140,13 @@ class Steps(Estimator):
         if not self.trained:
             return self.read(people)
         sample = self._sample(Dataset.of(people), training=False, wanted_units=scales.units)
-        scales.check(sample, self.screening)
+        self._check_scales(sample, scales)
         if sample.groups is None:
             return sample
         return replace(sample, groups=sample.groups.named_as(scales.groups))
+
+    def _check_scales(self, sample: Sample, scales: TrainingScales) -> None:
+        scales.check(sample, self.screening)
 
     def read_and_impute(self, people: pd.DataFrame | Dataset) -> Sample:
         self.require_fit()

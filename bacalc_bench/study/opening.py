@@ -20,10 +20,11 @@ from bacalc_bench.data.visits import first_visits, number_persons, refuse_repeat
 from bacalc_bench.methods.published.columns import refuse_unused_markers
 from bacalc_bench.methods.registry import find_entry
 from bacalc_bench.study.dating import date_visits
-from bacalc_bench.study.study import Study
+from bacalc_bench.study.study import NOT_FOR_BLOCKS, Study, roles_of
 from bacalc_bench.study.training_data import first_visits_of_training, roles_in_training, with_evident_units
 from bacalc_bench.support.arrays import Mask
 from bacalc_bench.support.errors import InputError
+from bacalc_bench.support.words import listed
 
 
 @dataclass(frozen=True)
@@ -44,9 +45,8 @@ class OpenStudy:
 
     def cohort_to_analyse(self, markers: Sequence[str]) -> Cohort:
         """With every role that the study names."""
-        named = {role.name: getattr(self.study, role.name) for role in fields(Roles)}
         # The data carry the declared units by now, and each method brings its own groups.
-        cohort = self._one_row_each(replace(Roles(**named), markers=markers, units={}, by=None))
+        cohort = self._one_row_each(replace(roles_of(self.study), markers=markers, units={}, by=None))
         if cohort.person is None:
             refuse_copied_rows(cohort)
         if self.study.visit:
@@ -118,7 +118,7 @@ def settle_study(study: Study, data: Dataset, train: Dataset | None, needs_marke
     _refuse_markers_that_no_method_takes(study)
     for name in study.real:
         find_marker(data, name)
-    notes = [*data.notes, *(train.notes if train else ())]
+    notes = [*data.notes, *(train.notes if train else ()), *_on_options_that_blocks_ignore(study)]
     known = {"id": data.guess("id"), "sex": data.guess("sex"), **data.roles.given()}
     if study.time not in (None, data.roles.time):
         known.pop("time_unit", None)
@@ -159,11 +159,27 @@ def _refuse_markers_that_no_method_takes(study: Study) -> None:
 def _some_method_lacks_markers(study: Study) -> bool:
     for name in study.methods:
         own = study.method.get(name)
-        if own and own.markers:
+        if (own and own.markers) or _has_blocks(study, name):
             continue
         if (own and own.function) or find_entry(name).create().trained:
             return True
     return False
+
+
+def _has_blocks(study: Study, name: str) -> bool:
+    """Whether blocks are the method's panel."""
+    own = study.method.get(name)
+    if own and own.function:
+        return False
+    return bool(study.blocks) and "blocks" in find_entry(name).create().get_params()
+
+
+def _on_options_that_blocks_ignore(study: Study) -> list[str]:
+    """A note on the options that have no other method to act on."""
+    given = [f"--{key.replace('_', '-')}" for key in NOT_FOR_BLOCKS if getattr(study, key) is not None]
+    if not given or not study.methods or not all(_has_blocks(study, name) for name in study.methods):
+        return []
+    return [f"The blocks are the panel, and their gaps are weighed and not filled, so {listed(given)} had no effect."]
 
 
 def _catalogued_markers(data: Dataset, train: Dataset | None) -> list[str]:

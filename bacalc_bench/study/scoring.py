@@ -57,6 +57,8 @@ def load_model_for(study: Study, path: Path) -> Method:
 def _refuse_changes_to_fit(study: Study, model: Method) -> None:
     too_late = [f"--{key.replace('_', '-')}" for key in SETTLED_BY_FITTING if key in study.model_fields_set]
     too_late += [f"--set {option}" for option in study.set if option not in SCORING_OPTIONS]
+    if study.blocks:
+        too_late.append("--block")
     if study.by is not None and not model.by:
         too_late.append("--by")
     if too_late:

@@ -12,12 +12,13 @@ from bacalc_bench.methods.published.clock_file import names_a_clock_file
 from bacalc_bench.methods.registry import find_entry, own_entry
 from bacalc_bench.scoring.setup import Setup
 from bacalc_bench.study.opening import read_people
-from bacalc_bench.study.study import MethodSettings, Study
+from bacalc_bench.study.study import NOT_FOR_BLOCKS, MethodSettings, Study, roles_of
 from bacalc_bench.support.errors import InputError
 
 # The keys of a study that are also options of methods.
 SHARED_OPTIONS = (
     "markers",
+    "blocks",
     "age",
     "sex",
     "by",
@@ -40,6 +41,8 @@ def set_up_methods(study: Study, alone: bool = False) -> list[Setup]:
     setups = [set_up(study, name, alone) for name in study.methods]
     _refuse_shared_names(study, setups)
     _refuse_unknown_options(study, setups)
+    if study.blocks and not any("blocks" in setup.model.get_params() for setup in setups):
+        raise InputError("Only the method stack takes blocks, and it is not among the methods. Add --method stack.")
     in_study = [name for setup in setups for name in (setup.entry.name, setup.entry.family)]
     for name in study.method:
         if names_a_clock_file(name):
@@ -72,17 +75,36 @@ def set_up(study: Study, name: str, alone: bool = False) -> Setup:
         options.pop("by", None)
 
     options = _accepted_by(model, options | _set_for(study, model))
+    if (options | own.set).get("blocks"):
+        options = _for_blocks(options, own)
     reference = options.get("reference")
     if isinstance(reference, str) and not AGE_RANGE.match(reference):
         options["reference"] = read_people([reference], study, is_scored=False)
     model.set_params(**options | own.set)
     check_option_types(model)
+    if model.get_params().get("blocks"):
+        model.set_params(exclude=[*model.get_params()["exclude"], *_columns_in_other_roles(study)])
     if isinstance(model, External) and model.like:
         follow_up = {key: getattr(study, key) for key in ("time", "time_unit", "event_value", "weights")}
         follow_up["event"] = own.event or study.event
         follow_up |= {key: value for key, value in study.set.items() if key in follow_up}
         model.like = replace(model.like, **_accepted_by(model.like, follow_up))
     return Setup(model, entry, study.train_where if own.train_where is None else own.train_where)
+
+
+def _for_blocks(options: dict[str, Any], own: MethodSettings) -> dict[str, Any]:
+    """Without the study's panel and its rule for gaps, which are for the other methods."""
+    others = {key: value for key, value in options.items() if key not in NOT_FOR_BLOCKS}
+    return others | own.model_dump(include=set(NOT_FOR_BLOCKS), exclude_none=True)
+
+
+def _columns_in_other_roles(study: Study) -> list[str]:
+    """What no block's pattern may sweep in."""
+    named = [*roles_of(study).columns_besides_markers(), study.arm, *(own.event for own in study.method.values())]
+    for given in study.scores:
+        # A colon may set off the score's kind, or belong to its header.
+        named += [given, given.rpartition(":")[0]]
+    return list(dict.fromkeys(name for name in named if name))
 
 
 def _entry(study: Study, name: str) -> Entry:

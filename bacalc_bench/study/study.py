@@ -2,7 +2,7 @@
 
 import difflib
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -19,10 +19,12 @@ from pydantic import (
 )
 from pydantic_core import ErrorDetails, PydanticCustomError
 
-from bacalc_bench.data.roles import Filter
+from bacalc_bench.data.roles import Filter, Roles
 from bacalc_bench.support.errors import InputError
 
 VERSION = 1
+# A method that has blocks leaves these keys to the other methods.
+NOT_FOR_BLOCKS = ("markers", "impute", "max_missing")
 
 
 def _as_list(value: object) -> object:
@@ -110,10 +112,12 @@ class Study(_Strict):
         Markers whose values are all real, however they look, and so are not screened.
     markers : list of str, optional
         The panel; by default the columns that the catalogue knows.
+    blocks : dict
+        The layers of markers for `stack`: for each name, a pattern of headers such as "P::*", or a list of them.
     units : dict
         The units of columns whose headers give none.
     methods : list of str
-        The methods' names. A study that has `scores` runs no method unless it names some.
+        The methods' names. Unless it names some, a study with `blocks` runs `stack`, and one with `scores` none.
     scores : list of str
         Columns of ready-made scores, each as COL, COL:age, COL:rate or COL:score. They are judged like methods.
     by, impute, max_missing, reference : optional
@@ -187,6 +191,7 @@ class Study(_Strict):
     age: str = "age"
     sex: str | None = None
     markers: Texts | None = None
+    blocks: dict[str, Texts] = {}
     units: dict[str, str] = {}
     real: Texts = []
 
@@ -236,7 +241,9 @@ class Study(_Strict):
 
     @model_validator(mode="before")
     @classmethod
-    def _scores_replace_the_default_methods(cls, keys: object) -> object:
+    def _blocks_and_scores_replace_the_default_methods(cls, keys: object) -> object:
+        if isinstance(keys, dict) and keys.get("blocks"):
+            return {"methods": ["stack"], **keys}
         if isinstance(keys, dict) and keys.get("scores"):
             return {"methods": [], **keys}
         return keys
@@ -295,6 +302,11 @@ class Study(_Strict):
 
         keys = self.model_dump(exclude_defaults=True, exclude_none=True)
         return tomli_w.dumps({"version": VERSION, **keys, "methods": self.methods})
+
+
+def roles_of(study: Study) -> Roles:
+    """The columns that the study names."""
+    return Roles(**{role.name: getattr(study, role.name) for role in fields(Roles)})
 
 
 def make_study(keys: Mapping[str, Any], source: str = "") -> Study:

@@ -1,4 +1,4 @@
-"""XGBoost with the PPA paper's age-balanced objective, and the rule by which thin ages borrow people."""
+"""XGBoost with the PPA paper's age-balanced objective."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -7,17 +7,15 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from bacalc_bench.support.arrays import Floats, Integers, Mask
+from bacalc_bench.methods.age_means import age_windows, mean_by_age, whole_years
+from bacalc_bench.support.arrays import Floats
 
 if TYPE_CHECKING:
     from xgboost import Booster
 
-FEWEST_OF_AN_AGE = 20
 BINS = 64
 # Between two neighbouring values, but off the middle, where a new value with one more decimal would fall.
 CUT_POSITION = 0.381966
-# Tables by age have a row for each year from 0 to 130.
-YEARS = 131
 TREES_AT_ONCE = 20
 
 Singles = NDArray[np.float32]
@@ -25,35 +23,6 @@ Singles = NDArray[np.float32]
 Predictors = NDArray[np.floating]
 # From the predictions and XGBoost's training matrix to each person's gradient and second derivative of the loss.
 Objective = Callable[[np.ndarray, object], tuple[Floats, Singles]]
-
-
-def whole_years(age: Floats) -> Integers:
-    return age.astype(int)
-
-
-def age_windows(years: Integers) -> Mask:
-    """Mark, in a row for each year of age, the years that stand for it: itself, widened evenly to hold 20 people."""
-    people_younger_than = np.concatenate([[0], np.cumsum(np.bincount(years, minlength=YEARS))])
-    # In these tables a row is the age at a window's centre, and a column is how far the window reaches either way.
-    centre = np.arange(YEARS)[:, None]
-    reach = np.arange(YEARS)
-    youngest = np.maximum(centre - reach, 0)
-    past_oldest = np.minimum(centre + reach + 1, YEARS)
-    people_within = people_younger_than[past_oldest] - people_younger_than[youngest]
-    holds_enough = people_within >= min(FEWEST_OF_AN_AGE, len(years))
-    shortest_reach = np.argmax(holds_enough, axis=1)
-
-    years_apart = np.abs(centre - np.arange(YEARS))
-    return years_apart <= shortest_reach[:, None]
-
-
-def mean_by_age(values: Floats, years: Integers, windows: Mask | Floats | None = None) -> Floats:
-    """Average `values` within each year's window. Passing `windows` saves working them out again."""
-    if windows is None:
-        windows = age_windows(years)
-    totals = windows @ np.bincount(years, weights=values, minlength=YEARS)
-    people = windows @ np.bincount(years, minlength=YEARS)
-    return totals / people
 
 
 @dataclass(frozen=True)

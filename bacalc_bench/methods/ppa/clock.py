@@ -10,13 +10,12 @@ from numpy.typing import NDArray
 
 from bacalc_bench.data.dataset import Dataset
 from bacalc_bench.data.impute.imputation import Imputation
-from bacalc_bench.data.markers import Units
 from bacalc_bench.data.roles import Roles
 from bacalc_bench.data.sample import Sample
-from bacalc_bench.data.visits import repeated_persons
-from bacalc_bench.methods.by_group import Outputs, score_each_group
-from bacalc_bench.methods.method import Method
-from bacalc_bench.methods.ppa.boosting import Boosting, mean_by_age, predict, whole_years
+from bacalc_bench.methods.age_means import mean_by_age, whole_years
+from bacalc_bench.methods.by_group import Outputs
+from bacalc_bench.methods.cross_fitted import CrossFitted
+from bacalc_bench.methods.ppa.boosting import Boosting, predict
 from bacalc_bench.methods.ppa.explanation import Explanation, explain_people
 from bacalc_bench.methods.ppa.fit import Encoding, PPAFit, out_of_fold
 from bacalc_bench.methods.rows import RowRules
@@ -52,7 +51,7 @@ ALLOWED = {
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class PPA(Method):
+class PPA(CrossFitted):
     """Personalized physiological age. Its acceleration is the deviation from the mean score at that age.
 
     New people get the mean of the folds' boosters. Inside a study, and from `explain` on the training rows,
@@ -101,17 +100,12 @@ class PPA(Method):
     registered_as = "ppa"
     fit_type = PPAFit
     needs_complete_rows = False
-    scores_out_of_fold = True
     slow_to_refit = True
     swayed_by_one_value = False
     choices: ClassVar[dict[str, tuple[object, ...]]] = {"balanced": (True, False)}
 
     def roles(self, people: Dataset, training: bool) -> Roles:
         return replace(super().roles(people, training), sex=self.sex)
-
-    def _sample(self, people: Dataset, training: bool, wanted_units: Units | None) -> Sample:
-        sample = super()._sample(people, training, wanted_units)
-        return replace(sample, persons=repeated_persons(people)) if training else sample
 
     @property
     def row_rules(self) -> RowRules:
@@ -161,33 +155,6 @@ class PPA(Method):
         score = np.mean([predict(booster, inputs) for booster in fit.boosters], axis=0)
         return {"score": score, "accel": score - fit.baseline[whole_years(sample.age)]}
 
-    def score_training(self, sample: Sample) -> Outputs:
-        return score_each_group(_score_out_of_fold, self.fits_, sample, self.row_rules.trainable(sample))
-
-    def training_folds(self, sample: Sample) -> Integers:
-        folds = np.full(len(sample), -1)
-        for group, members in sample.group_masks().items():
-            if group in self.fits_:
-                folds[members & self.row_rules.trainable(sample)] = self.fits_[group].folds
-        return folds
-
-    def score_in_folds(self, first: Sample, first_folds: Integers, later: Sample, later_folds: Integers) -> Outputs:
-        # No booster has seen those who are in no fold.
-        outputs = self.score_prepared(later)
-        in_a_fold = (later_folds >= 0) & ~np.isnan(outputs["score"])
-        first_groups = first.group_masks()
-        for group, members in later.group_masks().items():
-            rows = members & in_a_fold
-            if not rows.any():
-                continue
-            peers = first_groups[group] & (first_folds >= 0)
-            in_folds = self.fits_[group].score_again(
-                first.take(peers), first_folds[peers], later.take(rows), later_folds[rows]
-            )
-            for name, values in in_folds.items():
-                outputs[name][rows] = values
-        return outputs
-
     def explain(self, X: pd.DataFrame, background: pd.DataFrame | None = None) -> Explanation:
         """Contextualised SHAP values: each marker's share in a person's distance from the people of their age.
 
@@ -223,8 +190,3 @@ def _train_without(
     boosting: Boosting, inputs: NDArray[np.float32], age: Floats, folds: Integers, seed: int, fold: int
 ) -> "Booster":
     return boosting.train(inputs[folds != fold], age[folds != fold], seed + fold)
-
-
-def _score_out_of_fold(fit: PPAFit, sample: Sample) -> Outputs:
-    assert fit.folds is not None
-    return out_of_fold(fit.boosters, fit.encoding.inputs(sample), sample.age, fit.folds)

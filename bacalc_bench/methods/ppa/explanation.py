@@ -9,7 +9,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from bacalc_bench.data.sample import Sample
-from bacalc_bench.methods.ppa.boosting import age_windows, mean_by_age, predict, whole_years
+from bacalc_bench.methods.age_means import age_windows, mean_by_age, whole_years
+from bacalc_bench.methods.ppa.boosting import predict
 from bacalc_bench.methods.ppa.fit import PPAFit
 from bacalc_bench.methods.rows import RowRules
 from bacalc_bench.support.arrays import Floats, Integers

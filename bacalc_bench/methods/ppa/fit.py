@@ -9,8 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bacalc_bench.data.sample import Sample
+from bacalc_bench.methods.age_means import mean_by_age, whole_years
 from bacalc_bench.methods.by_group import Outputs
-from bacalc_bench.methods.ppa.boosting import Binning, mean_by_age, predict, whole_years
+from bacalc_bench.methods.ppa.boosting import Binning, predict
 from bacalc_bench.support.arrays import Floats, Integers
 from bacalc_bench.support.errors import InputError
 from bacalc_bench.support.extras import require_extra
@@ -61,6 +62,11 @@ class PPAFit:
     encoding: Encoding
     baseline: Floats
     folds: Integers | None = None
+
+    def score_first(self, first: Sample) -> Outputs:
+        """The very rows that were fitted, each by the booster that never saw it."""
+        assert self.folds is not None
+        return out_of_fold(self.boosters, self.encoding.inputs(first), first.age, self.folds)
 
     def score_again(self, first: Sample, first_folds: Integers, later: Sample, later_folds: Integers) -> Outputs:
         """Later visits by their person's own booster, against the first visits of their age in that fold."""

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 from helpers import same
 
-from bacalc_bench.methods.ppa.boosting import age_balanced, age_windows
+from bacalc_bench.methods.age_means import age_windows
+from bacalc_bench.methods.ppa.boosting import age_balanced
 
 
 def test_the_objective_by_hand():
