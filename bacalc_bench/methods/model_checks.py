@@ -9,7 +9,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from bacalc_bench.data.impute.normal_scores import QUANTILES
 from bacalc_bench.data.sample import EVERYONE
+from bacalc_bench.methods.kdm_curves import KNOTS
 from bacalc_bench.methods.options import is_number
 from bacalc_bench.methods.steps import Steps
 
@@ -25,6 +27,7 @@ OPTIONS_THAT_SCORE = (
     "variance_rows",
     "s2_ba",
     "s2_ba_on_new_data",
+    "curves",
     "scale",
     "route",
     "crp",
@@ -44,6 +47,7 @@ class Parts(NamedTuple):
 
 
 KDM = Parts(single=("r_char", "correction", "s2_ba"), by_marker=("k", "q", "s", "r"), positive=("s",))
+KDM_SPLINE = Parts(single=("s2_ba",), by_marker=("s", "degrees"), positive=("s", "s2_ba"))
 PCA = Parts(
     single=("offset", "years_per_unit", "mean_age", "b"),
     by_marker=("loadings", "weights"),
@@ -57,6 +61,7 @@ RISK_CLOCK = Parts(
 HD = Parts(single=("sd", "log_sd", "reference_size"), by_marker=("mean",), positive=("sd", "log_sd", "reference_size"))
 CONSTANTS = Parts(by_marker=("values",))
 CHAINED_EQUATIONS = Parts(by_marker=("mean", "scale"), positive=("scale",))
+LOW_RANK = Parts(single=("noise",), by_marker=("mean",), positive=("noise",))
 
 
 def check_outline(content: Content) -> None:
@@ -93,6 +98,8 @@ def _check_imputation(content: Content) -> None:
     for filler in fillers.values():
         if kind == "mice":
             _check_chained_equations(filler, markers)
+        elif kind == "lowrank":
+            _check_low_rank(filler, markers)
         else:
             _check_parts(filler, CONSTANTS, markers)
 
@@ -103,6 +110,15 @@ def _check_chained_equations(filler: Content, markers: int) -> None:
     targets = _numbers(filler["targets"], (steps,), "targets")
     _require(set(targets) == set(range(markers)), "targets")
     _numbers(filler["coefficients"], (steps, markers + 1), "coefficients")
+
+
+def _check_low_rank(filler: Content, markers: int) -> None:
+    _check_parts(filler, LOW_RANK, markers)
+    for name in ("quantiles", "scores"):
+        steps = np.diff(_numbers(filler[name], (markers, QUANTILES), name))
+        _require(bool((steps >= 0).all()), name)
+    rank = len(filler["loadings"][0])
+    _numbers(filler["loadings"], (markers, rank), "loadings")
 
 
 def check_against_method(content: Content, model: Steps) -> None:
@@ -129,6 +145,15 @@ def _check_kdm(fit: Content, options: Content, markers: int) -> None:
     elif options.get("nonpositive") != "keep":
         _require(fit["s2_ba"] > 0, "s2_ba")
     _require(fit["s2_ba"] != 0, "s2_ba")
+
+
+def _check_kdm_spline(fit: Content, options: Content, markers: int) -> None:
+    _check_parts(fit, KDM_SPLINE, markers)
+    _numbers(fit["curves"], (markers, KNOTS), "curves")
+    _numbers(fit["offsets"], (KNOTS,), "offsets")
+    steps = np.diff(_numbers(fit["knots"], (KNOTS,), "knots"))
+    _require(steps[0] > 0 and np.allclose(steps, steps[0]), "knots")
+    _require(options["s2_ba"] in (None, fit["s2_ba"]), "s2_ba")
 
 
 def _check_pca(fit: Content, options: Content, markers: int) -> None:
@@ -183,6 +208,7 @@ def _check_bioage_phenoage(fit: Content, options: Content, markers: int) -> None
 
 FIT_CHECKS = {
     "kdm": _check_kdm,
+    "kdm-spline": _check_kdm_spline,
     "pca-dubina": _check_pca,
     "phenoage": _check_risk_clock,
     "phenoage-levine": _check_risk_clock,

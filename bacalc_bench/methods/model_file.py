@@ -11,6 +11,7 @@ import numpy as np
 from bacalc_bench import __version__
 from bacalc_bench.data.impute.chained import ChainedEquations
 from bacalc_bench.data.impute.imputation import Constants, Imputation
+from bacalc_bench.data.impute.low_rank import LowRank
 from bacalc_bench.data.io.limits import unpacked_bytes
 from bacalc_bench.methods.model_checks import check_outline
 from bacalc_bench.methods.model_versions import VERSION
@@ -19,7 +20,12 @@ from bacalc_bench.support.errors import InputError
 from bacalc_bench.support.files import to_json, write_text
 
 FORMAT = "bacalc-bench model"
-SAVABLE_IMPUTERS: dict[str, type] = {"median": Constants, "mean": Constants, "mice": ChainedEquations}
+SAVABLE_IMPUTERS: dict[str, type] = {
+    "median": Constants,
+    "mean": Constants,
+    "mice": ChainedEquations,
+    "lowrank": LowRank,
+}
 # These describe the training file, not the model.
 UNSAVED_OPTIONS = ("name", "units", "reference")
 # No score depends on these, so they may be edited.

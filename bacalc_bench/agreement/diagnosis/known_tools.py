@@ -126,6 +126,7 @@ OTHER_IMPUTERS = [
     OtherImputer("median", "by the median", slow=False),
     OtherImputer("mean", "by the mean", slow=False),
     OtherImputer("mice", "by chained equations", slow=True),
+    OtherImputer("lowrank", "by low-rank completion", slow=True),
     OtherImputer("knn", "from the five nearest complete neighbours", slow=True),
     OtherImputer("knn-sklearn", "by scikit-learn's KNNImputer, in raw units", slow=True),
 ]

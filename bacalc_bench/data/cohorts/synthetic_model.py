@@ -228,6 +228,8 @@ def draw_markers(
         noise = np.sign(model.slope) * shared_noise + own_noise
         years = bent_years if position % 2 == 0 else years_past_50
         values = np.round(model.at_50 + model.slope * years + model.noise_sd * noise, model.decimals)
+        # A value far below the usual ones would be refused, as likely to be in another unit.
+        values = np.maximum(values, round(model.at_50 / 10, model.decimals))
         markers[name] = _held_possible(name, _with_gaps(values, age, scenario, random))
     return markers
 

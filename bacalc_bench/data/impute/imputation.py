@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Protocol
 import numpy as np
 
 from bacalc_bench.data.impute.chained import ChainedEquations
+from bacalc_bench.data.impute.low_rank import LowRank
 from bacalc_bench.data.impute.neighbours import NearestNeighbours, ScikitNeighbours
 from bacalc_bench.data.sample import EVERYONE, MIN_GROUP, Sample
 from bacalc_bench.support.arrays import Floats, Mask
@@ -68,6 +69,7 @@ IMPUTERS: dict[str, Callable[[Floats], Filler]] = {
     "knn": NearestNeighbours.fit,
     "knn-sklearn": ScikitNeighbours.fit,
     "mice": ChainedEquations.fit,
+    "lowrank": LowRank.fit,
 }
 
 
