@@ -48,24 +48,15 @@ def verify(
     force: Force = False,
 ) -> None:
     """Check a column of scores against a method, and explain a failure. Exits with 1 if it fails."""
-    from bacalc_bench.study.opening import open_study
-    from bacalc_bench.study.scoring import load_model_for
     from bacalc_bench.study.study import make_study
-    from bacalc_bench.study.verifying import identify_in_study, verify_study, verify_study_with
+    from bacalc_bench.study.verifying import verify_as_asked
     from bacalc_bench.support.files import to_json
 
     if against:
         keys = {"methods": [against], **keys}
     study = make_study({"data": data, **keys})
     destination = _checked_destination(study, "verify", out, force)
-    opened = open_study(study, needs_markers=bool(against) and model is None)
-    tell(*opened.notes)
-    if model:
-        result = verify_study_with(load_model_for(study, model), opened, column, tolerance)
-    elif against:
-        result = verify_study(opened, column, tolerance)
-    else:
-        result = identify_in_study(opened, column, tolerance)
+    result = verify_as_asked(study, column, model, tolerance, tell)
     tell(*result.notes)
     if destination:
         from bacalc_bench.analyses.verification.wording import verification_document

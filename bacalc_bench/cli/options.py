@@ -99,6 +99,10 @@ class SharedOption:
     parse: Callable[[Any], object] | None = None
     flag: str | None = None
 
+    @property
+    def spelling(self) -> str:
+        return self.flag or f"--{self.key.replace('_', '-')}"
+
 
 @dataclass(frozen=True)
 class Panel:
@@ -126,7 +130,7 @@ COLUMNS = Panel(
             flag="--block",
         ),
         SharedOption("age", "COL", "Age in years. Default: age."),
-        SharedOption("sex", "COL", "Sex, as 1/2, M/F or words."),
+        SharedOption("sex", "COL", 'Sex, as 1/2, M/F or words. "" says that there is none.'),
         SharedOption(
             "units",
             "MARKER=UNIT",
@@ -192,7 +196,7 @@ FOLLOW_UP = Panel(
 READING = Panel(
     "Reading and joining files",
     [
-        SharedOption("id", "COL", "The person's ID, passed through unchanged."),
+        SharedOption("id", "COL", 'The ID, passed through unchanged. "" says that there is none.'),
         SharedOption("visit", "COL", "Rows are visits of the people in --id, and this is their date, time or label."),
         SharedOption(
             "join", "FILE", "Add this file's columns by ID, and by --visit if it has one. Repeatable.", type=list[str]
@@ -276,8 +280,9 @@ def shared(*panels: Panel) -> Callable[[Command], Command]:
 
 def _as_parameter(option: SharedOption, panel: Panel) -> inspect.Parameter:
     """Declare the option as a command's own signature would."""
-    flag = option.flag or f"--{option.key.replace('_', '-')}"
-    declaration = typer.Option(flag, metavar=option.placeholder, help=option.help, rich_help_panel=panel.title)
+    declaration = typer.Option(
+        option.spelling, metavar=option.placeholder, help=option.help, rich_help_panel=panel.title
+    )
     type_or_none = option.type | None
     annotation: object = Annotated[type_or_none, declaration]
     return inspect.Parameter(option.key, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)

@@ -140,8 +140,7 @@ def score(
 ) -> None:
     """Score every row of a cohort, as CSV."""
     from bacalc_bench.scoring.table import scores_table
-    from bacalc_bench.study.opening import open_study
-    from bacalc_bench.study.scoring import load_model_for, score_study, score_study_with, scoring_notes
+    from bacalc_bench.study.scoring import score_as_asked
     from bacalc_bench.study.study import make_study
     from bacalc_bench.study.study_file import files_read
     from bacalc_bench.support.files import check_file, write_csv
@@ -162,20 +161,7 @@ def score(
         if path:
             check_file(path, inputs)
 
-    saved = load_model_for(study, model) if model else None
-    if saved is not None and study.visit:
-        # Later visits get their age and group in the columns that the model reads.
-        study = study.updated(age=saved.age, by=saved.by)
-    opened = open_study(study, needs_markers=model is None)
-    cohort = opened.cohort_to_score()
-    tell(*cohort.notes)
-    if saved is not None:
-        name = study.methods[0] if methods else saved.name
-        scores = score_study_with(saved, name, opened, cohort)
-    else:
-        scores = score_study(opened, cohort)
-
-    tell(*scoring_notes(cohort, scores))
+    cohort, scores = score_as_asked(study, model, tell)
     if save_model:
         (scored,) = scores.values()
         scored.model.save(save_model)

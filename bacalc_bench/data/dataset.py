@@ -183,7 +183,9 @@ class Dataset:
         return self
 
     def guess(self, role: str) -> str | None:
-        """The header that looks like an "id", "age", "sex", "time" or "event"."""
+        """The header that looks like an "id", "age", "sex", "time" or "event", unless the user says there is none."""
+        if getattr(self.roles, role) == "":
+            return None
         return names.guess_header(self.headers, role)
 
     @property

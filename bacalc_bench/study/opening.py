@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -101,7 +102,11 @@ def read_people(names: Sequence[str], study: Study, is_scored: bool) -> Dataset:
     """Files or a built-in cohort, read as the study says. Its joins and strict units are for the scored data."""
     options = ReadOptions(**{option.name: getattr(study, option.name) for option in fields(ReadOptions)})
     people = load_people(names, options)
+    absent: dict[str, Any] = {role: "" for role in ("id", "sex") if getattr(study, role) == ""}
+    people = replace(people, roles=replace(people.roles, **absent))
     if is_scored and study.join:
+        if study.id == "":
+            raise InputError("--join matches rows by their IDs. Name that column with --id.")
         people = join_files(people, [Path(name) for name in study.join], options, study.visit or people.roles.visit)
     return people.with_units(study.units, strict=is_scored)
 
@@ -125,7 +130,7 @@ def settle_study(study: Study, data: Dataset, train: Dataset | None, needs_marke
     settled = {key: value for key, value in known.items() if getattr(study, key) is None}
     study = study.model_copy(update={**settled, "methods": list(dict.fromkeys(study.methods))})
     if study.markers is None and needs_markers and _some_method_lacks_markers(study):
-        markers = _catalogued_markers(data, train)
+        markers = catalogued_markers(data, train)
         notes.append(f"No markers were named, so those that the catalogue knows were used: {', '.join(markers)}.")
         notes += panel_notes(data.headers)
         study = study.model_copy(update={"markers": markers})
@@ -182,7 +187,7 @@ def _on_options_that_blocks_ignore(study: Study) -> list[str]:
     return [f"The blocks are the panel, and their gaps are weighed and not filled, so {listed(given)} had no effect."]
 
 
-def _catalogued_markers(data: Dataset, train: Dataset | None) -> list[str]:
+def catalogued_markers(data: Dataset, train: Dataset | None) -> list[str]:
     """Those of the training data that the scored data have too."""
     training = data if train is None else train
     markers = [name for name in catalogued_headers(training.headers) if has_marker(data, name)]

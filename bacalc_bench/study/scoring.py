@@ -1,5 +1,6 @@
 """Scoring a study's data, which needs no report."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +17,7 @@ from bacalc_bench.methods.registry import entry_of, find_entry
 from bacalc_bench.scoring.scores import Scores, score_cohort, score_with_model
 from bacalc_bench.scoring.setup import Setup
 from bacalc_bench.scoring.table import note_counts
-from bacalc_bench.study.opening import OpenStudy
+from bacalc_bench.study.opening import OpenStudy, open_study
 from bacalc_bench.study.score_columns import set_up_columns
 from bacalc_bench.study.setups import set_up_methods
 from bacalc_bench.study.study import Study
@@ -27,6 +28,24 @@ SETTLED_BY_FITTING = ("train", "markers", "impute", "max_missing", "reference", 
 # What may still change: the names of columns, and those options of the methods that act only on the scoring.
 RENAMED_COLUMNS = ("age", "by", "sex")
 SCORING_OPTIONS = ("s2_ba_on_new_data", "crp_limit", "route", "scale", "screen")
+
+
+def score_as_asked(study: Study, model: Path | None, tell: Callable[..., None]) -> tuple[Cohort, Scores]:
+    """Score with a saved model, or else with the study's methods. `tell` is given what the user should know."""
+    saved = load_model_for(study, model) if model else None
+    names = study.methods if "methods" in study.model_fields_set else []
+    if saved is not None and study.visit:
+        # Later visits get their age and group in the columns that the model reads.
+        study = study.updated(age=saved.age, by=saved.by)
+    opened = open_study(study, needs_markers=model is None)
+    cohort = opened.cohort_to_score()
+    tell(*cohort.notes)
+    if saved is None:
+        scores = score_study(opened, cohort)
+    else:
+        scores = score_study_with(saved, names[0] if names else saved.name, opened, cohort)
+    tell(*scoring_notes(cohort, scores))
+    return cohort, scores
 
 
 def score_study(opened: OpenStudy, cohort: Cohort) -> Scores:

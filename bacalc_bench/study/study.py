@@ -105,7 +105,7 @@ class Study(_Strict):
     decimal, missing, below_limit, sheet, encoding, rename : optional
         As for `read_data`.
     id, age, sex : str, optional
-        Those columns. ID and sex are otherwise recognised by their names.
+        Those columns. ID and sex are otherwise recognised by their names; "" says that there is no such column.
     visit : str, optional
         The column of the visits of one ID: dates, times since entry, or labels such as "month 6".
     real : list of str

@@ -1,6 +1,7 @@
 """Verifying one of a study's columns: against its method, against a fitted model, or against whatever it comes from."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import Any
 
 from bacalc_bench.agreement.checking import verify_scores
@@ -11,9 +12,27 @@ from bacalc_bench.data.dataset import Dataset
 from bacalc_bench.methods.bioage.calls import bioage_mode
 from bacalc_bench.methods.method import Method
 from bacalc_bench.scoring.setup import Setup
-from bacalc_bench.study.opening import OpenStudy
+from bacalc_bench.study.opening import OpenStudy, open_study
+from bacalc_bench.study.scoring import load_model_for
 from bacalc_bench.study.setups import set_up, set_up_methods
 from bacalc_bench.study.study import Study
+
+
+def verify_as_asked(
+    study: Study, column: str, model: Path | None, tolerance: float | None, tell: Callable[..., None]
+) -> Verification:
+    """Hold a column to a saved model, or else to the study's method, or else to the one that it comes from.
+
+    `tell` is given the notes on reading the data.
+    """
+    names_a_method = "methods" in study.model_fields_set
+    opened = open_study(study, needs_markers=names_a_method and model is None)
+    tell(*opened.notes)
+    if model:
+        return verify_study_with(load_model_for(study, model), opened, column, tolerance)
+    if names_a_method:
+        return verify_study(opened, column, tolerance)
+    return identify_in_study(opened, column, tolerance)
 
 
 def verify_study(opened: OpenStudy, column: str, tolerance: float | None = None) -> Verification:

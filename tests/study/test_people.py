@@ -166,3 +166,11 @@ def test_a_slip_in_the_only_later_row_is_a_slip(clean, tmp_path):
     assert scores["kdm_note"].dropna().to_dict() == {
         500: "impossible value set to missing: creatinine; imputed: creatinine"
     }
+
+
+def test_an_empty_name_says_that_there_is_no_id_or_sex():
+    cohort = run_study(Study(data=["demo"], methods=["kdm"], id="", sex="", analyses=[])).cohort
+    assert cohort.person is None
+    assert cohort.sex is None
+    assert cohort.people.id_header is None
+    assert cohort.people.guess("sex") is None

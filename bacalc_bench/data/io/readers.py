@@ -138,7 +138,7 @@ def read_files(paths: Sequence[Path], options: ReadOptions | None = None, beside
     if not paths:
         raise InputError("No data file was given.")
     parts = [_read_file(path, shown_name(path, [*paths, *beside]), options or ReadOptions()) for path in paths]
-    people = parts[0] if len(parts) == 1 else stack(parts)
+    people = parts[0] if len(parts) == 1 else stack(parts, options.id if options else None)
     strays = [people.variable(header).sex_changes for header in people.sex_headers]
     changes = tuple(record for record in (*people.changes, *strays) if len(record))
     return replace(people, changes=changes, notes=(*people.notes, *notes_on_reading(changes)))

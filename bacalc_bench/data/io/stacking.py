@@ -17,14 +17,17 @@ from bacalc_bench.support.errors import InputError
 ROWS_TO_TELL_APART = 100
 
 
-def stack(parts: list[Dataset]) -> Dataset:
-    """The rows of each file in turn."""
+def stack(parts: list[Dataset], id: str | None = None) -> Dataset:
+    """The rows of each file in turn. `id` is the name that the user gave for the column of IDs."""
     check_shape("The stack of files", sum(map(len, parts)), max(len(part.headers) for part in parts))
     _refuse_repeats(parts)
     units: dict[str, str | None] = {}
+    header_of_role: dict[str, str] = {}
     aligned = []
     for part in parts:
-        part = _with_earlier_names(part, units)
+        own = _headers_by_role(part, id)
+        header_of_role = own | header_of_role
+        part = _with_earlier_names(part, units, {header: header_of_role[role] for role, header in own.items()})
         units |= {header: part.unit_of(header) for header in part.headers if header not in units}
         aligned.append(part)
     headers = list(units)
@@ -59,8 +62,19 @@ def _refuse_repeats(parts: list[Dataset]) -> None:
         starting_alike[first_rows].append(part)
 
 
-def _with_earlier_names(part: Dataset, earlier: dict[str, str | None]) -> Dataset:
-    """Give each column the name and the unit that an earlier file used for the same variable."""
+def _headers_by_role(part: Dataset, id: str | None) -> dict[str, str]:
+    """A file's columns of ID, sex and age: those that the user named if it has them, or else those called so."""
+    headers = {}
+    for role, name in {"id": id, "sex": part.sex_column, "age": None}.items():
+        header = part.variable(name).header if name and part.has(name) else part.guess(role)
+        # R numbers or names its rows in each file anew, so they are no other file's IDs.
+        if header and header != "rownames":
+            headers[role] = header
+    return headers
+
+
+def _with_earlier_names(part: Dataset, earlier: dict[str, str | None], same_role: dict[str, str]) -> Dataset:
+    """Give each column the name and the unit that an earlier file used for the same variable, or in the same role."""
     if not part.frame.columns.is_unique:
         twice = part.frame.columns[part.frame.columns.duplicated()][0]
         raise InputError(f"{file_name(part)} has two columns named '{twice}', so it cannot be stacked.")
@@ -68,11 +82,15 @@ def _with_earlier_names(part: Dataset, earlier: dict[str, str | None]) -> Datase
         if header in earlier:
             part = _in_unit_of(part, header, header, earlier[header])
             continue
-        twins = [known for known in earlier if known not in part.headers and _are_twins(known, header)]
+        absent = [known for known in earlier if known not in part.headers]
+        twins = [known for known in absent if known == same_role.get(header) or _are_twins(known, header)]
         if len(twins) == 1:
             part = _in_unit_of(part, header, twins[0], earlier[twins[0]])
             codes = {twins[0] if name == header else name: codes for name, codes in part.label_codes.items()}
             part = replace(part, frame=part.frame.rename(columns={header: twins[0]}), label_codes=codes)
+            if header != twins[0] and twins[0] == same_role.get(header):
+                note = f"{file_name(part)}: '{header}' was taken as the column '{twins[0]}'."
+                part = replace(part, notes=(*part.notes, note))
     return part
 
 

@@ -61,3 +61,20 @@ def test_ids_agree_between_formats(tmp_path):
     ids = column(read_data([path, saved(tmp_path, "id,age\n2.0,51\n007,61\n")]), "id")
     assert ids.ids.tolist() == ["2", "7", "2", "007"]
     assert ids.cells.tolist() == ["2", "7", "2.0", "007"]
+
+
+def test_id_sex_and_age_are_matched_under_other_usual_names(tmp_path):
+    first = saved(tmp_path, "SEQN,RIDAGEYR,RIAGENDR\n1,50,1\n2,60,2\n", "first.csv")
+    second = saved(tmp_path, "Participant ID,Age,Sex\n3,70,F\n4,80,M\n", "second.csv")
+    people = read_data([first, second])
+    assert list(people) == ["SEQN", "RIDAGEYR", "RIAGENDR"]
+    assert people["SEQN"].tolist() == ["1", "2", "3", "4"]
+    assert people["RIAGENDR"].tolist() == ["male", "female", "female", "male"]
+
+
+def test_a_named_id_and_sex_are_matched_with_those_that_another_file_has_by_a_usual_name(tmp_path):
+    first = saved(tmp_path, "code,age,mf\na,50,M\nb,60,F\n", "first.csv")
+    second = saved(tmp_path, "id,age,gender\nc,70,F\nd,80,M\n", "second.csv")
+    people = read_data([first, second], id="code", sex="mf")
+    assert list(people) == ["code", "age", "mf"]
+    assert people["code"].tolist() == ["a", "b", "c", "d"]
