@@ -7,7 +7,8 @@ from numpy.typing import ArrayLike
 
 from bacalc_bench.agreement.verdict import Verification
 from bacalc_bench.agreement.verification import verify
-from bacalc_bench.methods.registry import Imputer, find_entry, get_method, list_methods
+from bacalc_bench.data.impute.names import Imputer
+from bacalc_bench.methods.registry import find_entry, get_method, list_methods
 from bacalc_bench.support.errors import InputError
 
 __all__ = ["assert_matches_bioage"]

@@ -10,6 +10,7 @@ from typing import Annotated, Any
 
 import typer
 
+from bacalc_bench.data.impute.names import OWN_IMPUTERS
 from bacalc_bench.support.errors import InputError
 
 Command = Callable[..., None]
@@ -159,7 +160,7 @@ FITTING = Panel(
             "train_where", "COL=VALUE", "As --where, for the rows to train on.", type=list[str], parse=_conditions
         ),
         SharedOption("by", "COL", "Impute and fit each group by itself."),
-        SharedOption("impute", "HOW", "median, mean, knn, mice or none."),
+        SharedOption("impute", "HOW", f"{', '.join(OWN_IMPUTERS)} or none."),
         SharedOption(
             "max_missing", "SHARE", "The largest share of markers that a person may lack. Default: 0.25.", type=float
         ),

@@ -1,7 +1,7 @@
 """A column as classes of people, whatever its letter case."""
 
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,6 +10,7 @@ import pandas as pd
 from bacalc_bench.data.io.text import distinct_spellings
 from bacalc_bench.data.sexes import SEX_CODES
 from bacalc_bench.support.arrays import Integers, Mask
+from bacalc_bench.support.errors import InputError
 
 NO_GROUP = -1
 
@@ -50,6 +51,15 @@ class Groups:
             names = (label.casefold(), typed.casefold(), usual_meaning.get(label))
             labels.append(next((known_spelling[name] for name in names if name in known_spelling), label))
         return replace(self, labels=tuple(labels))
+
+    def codes_among(self, known: Sequence[str], what: str) -> Integers:
+        """Each row's position among the classes that a model knows, or -1. `what` names the column in the error."""
+        labels = self.named_as(known).labels
+        for label in labels:
+            if label not in known:
+                raise InputError(f"{what} is '{label}' here, but the model knows only {', '.join(known)}.")
+        # A row without a class has the code -1, which picks the last entry.
+        return np.array([*map(known.index, labels), NO_GROUP])[self.codes]
 
     def take(self, rows: Mask | Integers) -> "Groups":
         return replace(self, codes=self.codes[rows])

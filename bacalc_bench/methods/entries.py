@@ -133,6 +133,11 @@ PPA = Naming(
     "Personalized physiological age",
     "personalized physiological age: the age that a machine-learning model reads from a person's markers",
 )
+STACK = Naming(
+    "Stacked age",
+    "Stacked age",
+    "the age that blocks of markers, such as omics layers, predict together, each by a model of its own",
+)
 
 BUILT_IN = [
     Entry(
@@ -247,4 +252,5 @@ BUILT_IN = [
         "r:hd", "hd", "BioAge's hd_calc, in R", "bioage.methods:RHD", twin="hd-bioage", naming=replace(HD, variant=IN_R)
     ),
     Entry("ppa", "ppa", "Personalized physiological age, by XGBoost (extra ml)", "ppa.clock:PPA", naming=PPA),
+    Entry("stack", "stack", "Stacked models of age for blocks of markers", "stack.clock:Stack", naming=STACK),
 ]

@@ -32,7 +32,7 @@ class Method(Steps):
         The column of age in years.
     by : str, optional
         A grouping column. Each group is imputed and fitted by itself.
-    impute : {"none", "median", "mean", "knn", "mice"}
+    impute : {"none", "median", "mean", "knn", "mice", "lowrank"}
         Fitted on the training rows and frozen.
     max_missing : float
         The largest share of the markers that a person may lack and still be scored.

@@ -2,11 +2,11 @@
 
 import difflib
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, fields, replace
 from functools import cache
 from pathlib import Path
-from typing import Literal
 
+from bacalc_bench.data.impute.names import Imputer
 from bacalc_bench.methods.entries import BUILT_IN, EXACT, Entry, clock_entry
 from bacalc_bench.methods.external import External, Implementation, python_object, r_function
 from bacalc_bench.methods.method import Method
@@ -17,8 +17,6 @@ from bacalc_bench.support.errors import InputError
 ENTRY_POINT_GROUP = "bacalc_bench.methods"
 OWN_CLOCK = "Your clock, from a file of its coefficients"
 LOADERS = {"py:": python_object, "rscript:": r_function}
-
-Imputer = Literal["none", "median", "mean", "knn", "knn-sklearn", "mice"]
 
 _entries = {entry.name: entry for entry in BUILT_IN}
 
@@ -49,7 +47,7 @@ def get_method(
         The column of age in years, by default "age".
     by : str, optional
         A grouping column. Each group is imputed and fitted by itself.
-    impute : {"none", "median", "mean", "knn", "knn-sklearn", "mice"}, optional
+    impute : {"none", "median", "mean", "knn", "knn-sklearn", "mice", "lowrank"}, optional
         How missing markers are filled in.
     max_missing : float, optional
         The largest share of the markers that a person may lack and still be scored.
@@ -166,6 +164,30 @@ def own_entry(name: str, source: type[Method] | Implementation | str | Path, lik
         return replace(entry, implementation=source)
     imitated = get_method(original.twin or original.name) if original else None
     return replace(entry, options={"function": source, "like": imitated}, is_function=True)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Copy(Entry):
+    """A method under a second name, so that a study can hold it twice."""
+
+    original: Entry
+
+    @property
+    def is_plain(self) -> bool:
+        return self.original.is_plain
+
+
+def copied_entry(name: str, original_name: str, label: str | None = None) -> Entry:
+    """The entry of a method under another `name`. Readers see the `label`, or else that name, as its variant."""
+    if _is_reserved(name):
+        raise InputError(f"A copy cannot be called '{name}', a name that is taken or reserved. Choose another.")
+    original = find_entry(original_name)
+    parts = {part.name: getattr(original, part.name) for part in fields(Entry)}
+    copy = replace(Copy(**parts, original=original), name=name)
+    if original.naming is None:
+        return copy
+    variant = ", ".join(filter(None, (original.naming.variant, label or name)))
+    return replace(copy, naming=replace(original.naming, variant=variant))
 
 
 def _entry_of_file(path: Path, name: str | None = None) -> Entry:

@@ -30,7 +30,7 @@ class Validation(NamedTuple):
 
 def safe_to_validate(fitted: Fitted, setup: Setup, cohort: Cohort, folds: Folds) -> Validation:
     """The method's own measure, unless it was trained on these people's deaths; then, its measure out of fold."""
-    name = fitted.model.name
+    name = setup.entry.display_name
     if setup.is_column:
         return Validation(Measure(fitted.measure, fitted.model.in_years), TRAINING_UNKNOWN)
     if not fitted.model.uses_outcome or not _trained_on_these_people(fitted, setup, cohort):

@@ -19,8 +19,8 @@ from bacalc_bench.data.timeline import Timeline, first_rows
 from bacalc_bench.data.visit_follow_up import refuse_contradictory_visits
 from bacalc_bench.data.visits import first_visits, number_persons, refuse_repeated_rows
 from bacalc_bench.methods.published.columns import refuse_unused_markers
-from bacalc_bench.methods.registry import find_entry
 from bacalc_bench.study.dating import date_visits
+from bacalc_bench.study.method_entries import entry_in
 from bacalc_bench.study.study import NOT_FOR_BLOCKS, Study, roles_of
 from bacalc_bench.study.training_data import first_visits_of_training, roles_in_training, with_evident_units
 from bacalc_bench.support.arrays import Mask
@@ -155,7 +155,7 @@ def settle_study(study: Study, data: Dataset, train: Dataset | None, needs_marke
 def _refuse_markers_that_no_method_takes(study: Study) -> None:
     if not study.markers or any(own.function for own in study.method.values()):
         return
-    models = [find_entry(name).create() for name in study.methods]
+    models = [entry_in(study, name).create() for name in study.methods]
     if not any(model.trained for model in models):
         for model in models:
             refuse_unused_markers(model.name, model.panel(), study.markers)
@@ -166,7 +166,7 @@ def _some_method_lacks_markers(study: Study) -> bool:
         own = study.method.get(name)
         if (own and own.markers) or _has_blocks(study, name):
             continue
-        if (own and own.function) or find_entry(name).create().trained:
+        if (own and own.function) or entry_in(study, name).create().trained:
             return True
     return False
 
@@ -176,7 +176,7 @@ def _has_blocks(study: Study, name: str) -> bool:
     own = study.method.get(name)
     if own and own.function:
         return False
-    return bool(study.blocks) and "blocks" in find_entry(name).create().get_params()
+    return bool(study.blocks) and "blocks" in entry_in(study, name).create().get_params()
 
 
 def _on_options_that_blocks_ignore(study: Study) -> list[str]:

@@ -9,8 +9,9 @@ from bacalc_bench.methods.hd import AGE_RANGE
 from bacalc_bench.methods.method import Method
 from bacalc_bench.methods.options import check_option_types
 from bacalc_bench.methods.published.clock_file import names_a_clock_file
-from bacalc_bench.methods.registry import find_entry, own_entry
+from bacalc_bench.methods.registry import find_entry
 from bacalc_bench.scoring.setup import Setup
+from bacalc_bench.study.method_entries import entry_in
 from bacalc_bench.study.opening import read_people
 from bacalc_bench.study.study import NOT_FOR_BLOCKS, MethodSettings, Study, roles_of
 from bacalc_bench.support.errors import InputError
@@ -44,12 +45,12 @@ def set_up_methods(study: Study, alone: bool = False) -> list[Setup]:
     if study.blocks and not any("blocks" in setup.model.get_params() for setup in setups):
         raise InputError("Only the method stack takes blocks, and it is not among the methods. Add --method stack.")
     in_study = [name for setup in setups for name in (setup.entry.name, setup.entry.family)]
-    for name in study.method:
+    for name, own in study.method.items():
         if names_a_clock_file(name):
             raise InputError(f'The table [method."{name}"] must be called by the clock\'s name, and not by its file.')
         if name not in in_study:
             # A table for a method that does not run is fine, unless its name is misspelt.
-            find_entry(name)
+            find_entry(own.copy_of or name)
     return setups
 
 
@@ -59,11 +60,11 @@ def set_up(study: Study, name: str, alone: bool = False) -> Setup:
     In a report every method gets the same screening, and every trained one the same rule for missing markers.
     `alone`, as in `score` and `verify`, a preset keeps its own tool's rules.
     """
-    entry = _entry(study, name)
+    entry = entry_in(study, name)
     model = entry.create()
     own = _own_settings(study, entry)
     options = {key: getattr(study, key) for key in SHARED_OPTIONS}
-    options |= own.model_dump(exclude_none=True, exclude={"set", "function", "like", "train_where"})
+    options |= own.model_dump(exclude_none=True, exclude={"set", "function", "like", "copy_of", "label", "train_where"})
     options = {key: value for key, value in options.items() if value is not None}
 
     if not alone:
@@ -105,11 +106,6 @@ def _columns_in_other_roles(study: Study) -> list[str]:
         # A colon may set off the score's kind, or belong to its header.
         named += [given, given.rpartition(":")[0]]
     return list(dict.fromkeys(name for name in named if name))
-
-
-def _entry(study: Study, name: str) -> Entry:
-    own = study.method.get(name)
-    return own_entry(name, own.function, own.like) if own and own.function else find_entry(name)
 
 
 def _own_settings(study: Study, entry: Entry) -> MethodSettings:

@@ -11,6 +11,7 @@ import pandas as pd
 from bacalc_bench.data.dataset import Dataset
 from bacalc_bench.data.follow_up import state_meanings
 from bacalc_bench.data.impute.imputation import median
+from bacalc_bench.data.impute.names import OWN_IMPUTERS
 from bacalc_bench.data.names import ROLE_ALIASES, catalogued_headers, plays_role
 from bacalc_bench.study.opening import open_study
 from bacalc_bench.study.study import VERSION, make_study
@@ -43,7 +44,7 @@ def starter_study(
         "# `bacalc-bench methods` lists them all. r: methods need BioAge.",
         'methods = ["pca-dubina", "kdm", "r:kdm"]',
         '# scores = ["COLUMN:age"]  # ready-made scores to judge beside them: COLUMN:age, :rate or :score',
-        '# impute = "median"  # the default; or mean, knn, mice, none',
+        f'# impute = "median"  # the default; one of {", ".join(OWN_IMPUTERS)}, none',
         "max_missing = 0.25  # who lacks a larger share of the markers gets no score",
         f"# by = {_guess(people, 'sex')}  # impute and fit each group by itself",
         "",

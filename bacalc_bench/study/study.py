@@ -19,6 +19,7 @@ from pydantic import (
 )
 from pydantic_core import ErrorDetails, PydanticCustomError
 
+from bacalc_bench.data.impute import names
 from bacalc_bench.data.roles import Filter, Roles
 from bacalc_bench.support.errors import InputError
 
@@ -48,7 +49,7 @@ def _lower(value: object) -> object:
 Text = Annotated[str, BeforeValidator(_as_text)]
 Texts = Annotated[list[Text], BeforeValidator(_as_list)]
 Reference = Annotated[str, BeforeValidator(_as_reference)]
-Imputer = Annotated[Literal["median", "mean", "knn", "knn-sklearn", "mice", "none"], BeforeValidator(_lower)]
+Imputer = Annotated[names.Imputer, BeforeValidator(_lower)]
 Share = Annotated[float, Field(ge=0, le=1)]
 FigureFormat = Annotated[Literal["pdf", "svg", "png", "tiff"], BeforeValidator(_lower)]
 
@@ -82,6 +83,8 @@ class MethodSettings(_Strict):
     train_where: Filter | None = None
     function: str | None = None
     like: str | None = None
+    copy_of: str | None = None
+    label: str | None = None
     set: dict[str, Any] = {}
 
 

@@ -18,6 +18,8 @@ LIMIT_FACTORS = {"limit": 1.0, "half": 0.5, "sqrt2": 0.5**0.5, "missing": np.nan
 
 # A file's decimal mark is judged by this many rows.
 ROWS_FOR_DECIMAL_MARK = 1000
+# The search of a wide table ends with the first columns that hold a proof.
+COLUMNS_AT_ONCE = 50
 
 NUMBER = r"^[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|inf|infinity)$"
 # In the next three patterns, MARK stands for a decimal mark and GROUP for the thousands mark that goes with it.
@@ -55,11 +57,12 @@ class NumberStyle:
 
 def decimal_mark(columns: Sequence[pa.ChunkedArray], default: str | None) -> str | None:
     """Give the decimal mark that a file's first rows prove: `default` if they prove neither, and None if both."""
-    chunks = []
-    for column in columns:
-        chunks += column[:ROWS_FOR_DECIMAL_MARK].chunks
-    cells = pc.utf8_trim_whitespace(pa.chunked_array(chunks, pa.string()))
-    return _proven_mark(cells, default)
+    batches = []
+    for start in range(0, len(columns), COLUMNS_AT_ONCE):
+        some = columns[start : start + COLUMNS_AT_ONCE]
+        chunks = [chunk for column in some for chunk in column[:ROWS_FOR_DECIMAL_MARK].chunks]
+        batches.append(pa.chunked_array(chunks, pa.string()))
+    return _proven_mark(batches, default)
 
 
 def is_missing(cells: Cells) -> Cells:
@@ -176,7 +179,7 @@ def _limit_factors(text: Cells, below_limit: str | None) -> Floats:
 
 def _with_decimal_points(text: Cells, file_mark: str | None) -> Cells:
     """Rewrite numbers with a decimal point and no thousands marks. What a column proves overrules its file."""
-    mark = _proven_mark(text, default=file_mark)
+    mark = _proven_mark([text], default=file_mark)
     if mark is None:
         # Nothing settles what 1,234 means, so it is made unreadable.
         is_ambiguous = pc.or_(_matches(text, AMBIGUOUS, "."), _matches(text, AMBIGUOUS, ","))
@@ -187,9 +190,9 @@ def _with_decimal_points(text: Cells, file_mark: str | None) -> Cells:
     return pc.replace_substring(text, ",", ".")
 
 
-def _proven_mark(cells: Cells, default: str | None) -> str | None:
+def _proven_mark(batches: Sequence[Cells], default: str | None) -> str | None:
     """Give the decimal mark that the cells prove: `default` if they prove neither, and None if both."""
-    proven = [mark for mark in (".", ",") if _proves(cells, mark)]
+    proven = [mark for mark in (".", ",") if any(_proves(cells, mark) for cells in batches)]
     if not proven:
         return default
     return proven[0] if len(proven) == 1 else None
@@ -197,7 +200,8 @@ def _proven_mark(cells: Cells, default: str | None) -> str | None:
 
 def _proves(cells: Cells, mark: str) -> bool:
     """Tell whether some cell is a number only if `mark` is the decimal mark."""
-    return _any(pc.and_not(_matches(cells, DECIMAL, mark), _matches(cells, AMBIGUOUS, mark)))
+    with_mark = pc.utf8_trim_whitespace(cells.filter(pc.match_substring(cells, mark)))
+    return _any(pc.and_not(_matches(with_mark, DECIMAL, mark), _matches(with_mark, AMBIGUOUS, mark)))
 
 
 def _matches(cells: Cells, pattern: str, mark: str = ".") -> Cells:

@@ -1,5 +1,6 @@
 """Delimited text as columns of text, with the encoding and the separator worked out from the file."""
 
+import codecs
 import csv
 import io
 from collections import Counter
@@ -14,12 +15,15 @@ import pyarrow.csv
 from bacalc_bench.data.io.header import HEAD_ROWS, NUMERIC_CELL, count_words, find_header
 from bacalc_bench.data.io.limits import check_shape, unpacked_bytes
 from bacalc_bench.data.io.sheets import Sheet, drop_filler, text_columns
-from bacalc_bench.data.io.text import USUAL_ENCODINGS, decoded
+from bacalc_bench.data.io.text import USUAL_ENCODINGS, decoded, is_utf_8
 from bacalc_bench.support.errors import InputError
 
 # Of separators that fit a file equally well, the earliest wins.
 SEPARATORS = ("\t", ";", "|", ",", " ")
-HEAD_CHARACTERS = 2**22
+HEAD_BYTES = 2**22
+# Arrow cuts every column at the end of each block. In small blocks, a wide table falls into millions of pieces.
+SMALLEST_BLOCK = 2**22
+BLOCK_BYTES_PER_COLUMN = 2**11
 # Spaces, tabs, and the mark with which DOS programs end a file.
 BLANKS = " \t\x1a"
 
@@ -37,33 +41,37 @@ class Layout(NamedTuple):
     separator: str
     names: list[str]
     lines_above: int
-    characters_above: int
+    bytes_above: int
 
 
 def read_delimited(path: Path, encoding: str | None) -> Sheet:
     """Read a text file whose cells are separated by tabs, semicolons, bars, commas or spaces."""
-    text = _decode(path, encoding)
-    layout = _find_layout(path.name, text[:HEAD_CHARACTERS])
-    check_shape(path.name, text.count("\n"), len(layout.names))
-    body = text[layout.characters_above :].encode()
-    del text  # A large file should be in memory only once while it is parsed.
+    # A large file must be in memory only once, so it stays bytes, and its body is never cut out of them.
+    content = _as_utf_8(path, encoding)
+    head = content[:HEAD_BYTES].decode(errors="ignore")
+    layout = _find_layout(path.name, head)
+    check_shape(path.name, content.count(b"\n"), len(layout.names))
 
-    sheet = _parse_with_arrow(body, layout)
+    sheet = _parse_with_arrow(content, layout)
     if sheet is None:
-        sheet = _parse_row_by_row(path.name, body.decode(), layout)
+        sheet = _parse_row_by_row(path.name, content[layout.bytes_above :].decode(), layout)
     if layout.separator == ";":
         sheet.usual_decimal = None  # Semicolons often go with decimal commas, but not always.
     drop_filler(sheet)
     return sheet
 
 
-def _decode(path: Path, encoding: str | None) -> str:
+def _as_utf_8(path: Path, encoding: str | None) -> bytes:
     """Read the file's text in the given encoding, or else in the usual one that fits best."""
+    content = unpacked_bytes(path)
+    if encoding is None and is_utf_8(content):
+        return content.removeprefix(codecs.BOM_UTF8)
     encodings = (encoding,) if encoding else USUAL_ENCODINGS
-    text = decoded(unpacked_bytes(path), encodings)
+    text = decoded(content, encodings)
+    del content
     if text is None:
         raise InputError(f"{path.name} is not text in {', '.join(encodings)}. Name its encoding with --encoding.")
-    return text
+    return text.encode()
 
 
 def _find_layout(file_name: str, text: str) -> Layout:
@@ -76,7 +84,7 @@ def _find_layout(file_name: str, text: str) -> Layout:
         separator=separator,
         names=_name_every_column(names, head.rows[first_data_row:]),
         lines_above=lines_above,
-        characters_above=len(_first_lines(text, lines_above)),
+        bytes_above=len(_first_lines(text, lines_above).encode()),
     )
 
 
@@ -97,7 +105,10 @@ def _split_head(text: str, separator: str) -> Head:
 
 def _separator_fit(text: str, separator: str) -> float:
     """Rate how well a separator explains the rows: most have one width, and most cells are then numbers."""
-    rows = _split_head(text, separator).rows
+    try:
+        rows = _split_head(text, separator).rows
+    except csv.Error:
+        return 0  # By the wrong separator, a line of a wide table is one cell, and too long for the parser.
     width = _usual_width(rows)
     if width < 2:
         # A file of one column is read with tabs, which leave its commas and spaces alone.
@@ -137,20 +148,25 @@ def _name_every_column(names: list[str], data_rows: list[list[str]]) -> list[str
     return names + [""] * unnamed
 
 
-def _parse_with_arrow(body: bytes, layout: Layout) -> Sheet | None:
+def _parse_with_arrow(content: bytes, layout: Layout) -> Sheet | None:
     """Parse a regular file quickly. The result is None for a file that must be read row by row."""
     # Arrow neither skips padding nor reports a quote that is left open.
     if layout.separator == " ":
         return None
-    has_quotes = b'"' in body
+    start = layout.bytes_above
+    has_quotes = content.find(b'"', start) >= 0
     if has_quotes:
-        has_open_quote = body.count(b'"') % 2 == 1
-        has_padded_quote = f'{layout.separator} "'.encode() in body
+        has_open_quote = content.count(b'"', start) % 2 == 1
+        has_padded_quote = content.find(f'{layout.separator} "'.encode(), start) >= 0
         if has_open_quote or has_padded_quote:
             return None
 
     keys = [str(position) for position in range(len(layout.names))]
-    reading = pyarrow.csv.ReadOptions(column_names=keys, block_size=2**22)
+    block_size = max(SMALLEST_BLOCK, BLOCK_BYTES_PER_COLUMN * len(keys))
+    # Threads would hold many of the large blocks at once.
+    reading = pyarrow.csv.ReadOptions(
+        column_names=keys, block_size=block_size, use_threads=block_size == SMALLEST_BLOCK
+    )
     parsing = pyarrow.csv.ParseOptions(
         delimiter=layout.separator, newlines_in_values=has_quotes, ignore_empty_lines=False
     )
@@ -158,7 +174,7 @@ def _parse_with_arrow(body: bytes, layout: Layout) -> Sheet | None:
         column_types=dict.fromkeys(keys, pa.string()), null_values=[""], strings_can_be_null=True
     )
     try:
-        table = pyarrow.csv.read_csv(pa.BufferReader(body), reading, parsing, as_text)
+        table = pyarrow.csv.read_csv(pa.BufferReader(pa.py_buffer(content)[start:]), reading, parsing, as_text)
     except pa.ArrowInvalid:
         return None
     return Sheet(layout.names, table.columns, lines=np.arange(table.num_rows) + layout.lines_above + 1)

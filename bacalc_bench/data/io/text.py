@@ -9,6 +9,17 @@ USUAL_ENCODINGS = ("utf_8", "utf_16", "cp1252")
 BYTE_ORDER_MARK = "\ufeff"
 
 
+def is_utf_8(content: bytes) -> bool:
+    """Whether the bytes are text in UTF-8, found without a copy of them. UTF-16 has zeros, and no other text does."""
+    ends = pa.array([0, len(content)], pa.int64()).buffers()[1]
+    text = pa.Array.from_buffers(pa.large_string(), 1, [None, ends, pa.py_buffer(content)])
+    try:
+        text.validate(full=True)
+    except pa.ArrowInvalid:
+        return False
+    return b"\0" not in content
+
+
 def decoded(content: bytes, encodings: tuple[str, ...] = USUAL_ENCODINGS) -> str | None:
     """The text in one of the encodings, or None if none fits."""
     from charset_normalizer import from_bytes

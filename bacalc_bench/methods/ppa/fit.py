@@ -13,7 +13,6 @@ from bacalc_bench.methods.age_means import mean_by_age, whole_years
 from bacalc_bench.methods.by_group import Outputs
 from bacalc_bench.methods.ppa.boosting import Binning, predict
 from bacalc_bench.support.arrays import Floats, Integers
-from bacalc_bench.support.errors import InputError
 from bacalc_bench.support.extras import require_extra
 
 if TYPE_CHECKING:
@@ -42,13 +41,8 @@ class Encoding:
     def _sex_codes(self, sample: Sample) -> NDArray[np.float32]:
         if sample.sex is None:
             return np.full(len(sample), np.nan, np.float32)
-        labels = sample.sex.named_as(self.sexes).labels
-        for label in labels:
-            if label not in self.sexes:
-                raise InputError(f"Sex is '{label}' here, but the model knows only {', '.join(self.sexes)}.")
-        # A row without a sex has the code -1, which picks the NaN.
-        codes = [*map(self.sexes.index, labels), np.nan]
-        return np.array(codes, np.float32)[sample.sex.codes]
+        codes = sample.sex.codes_among(self.sexes, "Sex")
+        return np.where(codes < 0, np.nan, codes).astype(np.float32)
 
 
 @dataclass(frozen=True)
