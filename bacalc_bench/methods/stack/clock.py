@@ -19,7 +19,7 @@ from bacalc_bench.methods.notes import Notes, note_on_markers
 from bacalc_bench.methods.rows import RowRules
 from bacalc_bench.methods.scales import TrainingScales
 from bacalc_bench.methods.stack.fit import StackFit
-from bacalc_bench.methods.stack.training import train_stack
+from bacalc_bench.methods.stack.training import train_stack, usual_folds
 from bacalc_bench.support.arrays import Floats, Integers, Mask
 from bacalc_bench.support.errors import InputError
 
@@ -46,8 +46,8 @@ class Stack(CrossFitted):
     exclude : list of str
         Columns that no pattern may sweep in. Age, `by`, and whatever is named like an ID, a sex or follow-up are
         always kept out, and a study adds every column to which it gives a role.
-    folds : int
-        The number of folds.
+    folds : int, optional
+        The number of folds. By default it is 10 for fewer than 1,000 people, and else 5.
     seed : int
         The seed that deals them.
 
@@ -62,7 +62,7 @@ class Stack(CrossFitted):
 
     blocks: Mapping[str, str | Sequence[str]] | None = None
     exclude: Sequence[str] = ()
-    folds: int = 5
+    folds: int | None = None
     seed: int = 0
 
     registered_as = "stack"
@@ -73,7 +73,7 @@ class Stack(CrossFitted):
 
     def check_options(self) -> None:
         super().check_options()
-        if not FEWEST_FOLDS <= self.folds <= MOST_FOLDS:
+        if self.folds is not None and not FEWEST_FOLDS <= self.folds <= MOST_FOLDS:
             raise InputError(f"{self.name}: folds must be from {FEWEST_FOLDS} to {MOST_FOLDS}, not {self.folds}.")
         if self.seed < 0:
             raise InputError(f"{self.name}: seed must not be negative.")
@@ -162,7 +162,7 @@ class Stack(CrossFitted):
         return fit_each_group(self.fit_group, sample, usable, self.name, self.by, takes_empty_markers=bool(self.blocks))
 
     def fit_group(self, sample: Sample) -> StackFit:
-        return train_stack(sample, self.block_columns(sample.names), self.folds, self.seed)
+        return train_stack(sample, self.block_columns(sample.names), self.folds or usual_folds(len(sample)), self.seed)
 
     def score_group(self, fit: StackFit, sample: Sample) -> Outputs:
         return fit.final.score(sample.x, sample.age, fit.offsets)

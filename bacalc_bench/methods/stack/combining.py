@@ -14,9 +14,9 @@ import numpy as np
 from bacalc_bench.methods.stack.block import Readings
 from bacalc_bench.support.arrays import Floats, Mask, correlation, straight_line
 
-# A block counts only if its readings rise with age by this many standard errors. It is more than the usual 2,
-# because the readings are those of the best of many models.
-STANDARD_ERRORS_TO_COUNT = 3.0
+# A block counts only if its readings rise with age by this many standard errors. The readings are those of the
+# best of many models, so about 1 in 100 blocks of noise reaches it.
+STANDARD_ERRORS_TO_COUNT = 3.5
 FEWEST_READINGS = 10
 # The correlation of two blocks' noises is drawn towards 0, as if by this many more people.
 PEOPLE_OF_PRIOR = 10

@@ -17,9 +17,15 @@ from bacalc_bench.support.errors import InputError
 # The model already gives the trend of the mean score with age, so the windows that correct it can be wide.
 PEOPLE_IN_A_WINDOW = 100
 MARKERS_THAT_ORDER_ROWS = 50
+SMALL_COHORT = 1000
 
 # For each block, its training without each set of folds.
 TrainedBlocks = Mapping[str, Mapping[Unseen, Trained]]
+
+
+def usual_folds(people: int) -> int:
+    """A small cohort can spare few people from each fit, and its many fits are cheap."""
+    return 10 if people < SMALL_COHORT else 5
 
 
 def train_stack(sample: Sample, blocks: Mapping[str, Integers], fold_count: int, seed: int) -> StackFit:
