@@ -17,5 +17,6 @@ dependencies:
   # References for the tests
   - r-desctools
   - r-lme4
+  - r-mgcv
   - r-mcr
   - r-mice

@@ -24,6 +24,7 @@ _HOMES = {
     "KDMSpline": "methods.kdm_spline",
     "PhenoAge": "methods.phenoage",
     "LevinePhenoAge": "methods.published.levine",
+    "GAMAge": "methods.gam_age.clock",
     "HD": "methods.hd",
     "PPA": "methods.ppa.clock",
     "Stack": "methods.stack.clock",
@@ -70,6 +71,7 @@ if TYPE_CHECKING:
     from bacalc_bench.data.cohorts.synthetic_model import Scenario as Scenario
     from bacalc_bench.data.io.readers import read_data as read_data
     from bacalc_bench.data.sample import Sample as Sample
+    from bacalc_bench.methods.gam_age.clock import GAMAge as GAMAge
     from bacalc_bench.methods.hd import HD as HD
     from bacalc_bench.methods.kdm import KDM as KDM
     from bacalc_bench.methods.kdm_spline import KDMSpline as KDMSpline

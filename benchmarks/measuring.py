@@ -4,7 +4,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -52,6 +52,16 @@ def _peak_gigabytes(pid: int) -> float | None:
                 kibibytes = int(line.split()[1])
                 return kibibytes * 1024 / 1e9
     return None
+
+
+def cpu_seconds(work: Callable[[], object], repeats: int = 3) -> float:
+    """The best of several runs."""
+    seconds = []
+    for _ in range(repeats):
+        start = time.process_time()
+        work()
+        seconds.append(time.process_time() - start)
+    return min(seconds)
 
 
 def spelled(seconds: float) -> str:

@@ -6,15 +6,13 @@ already in memory.
 
 import sys
 import tempfile
-import time
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from lifelines import CoxTimeVaryingFitter
-from measuring import header, process, row, spelled
+from measuring import cpu_seconds, header, process, row, spelled
 
 import r_bridge
 from bacalc_bench import Scenario, simulate_cohort
@@ -56,16 +54,6 @@ def simulate(people: int) -> pd.DataFrame:
         "death": (lifetime < 8).astype(float)[person],
     }
     return pd.DataFrame(columns)
-
-
-def cpu_seconds(work: Callable[[], object], repeats: int = REPEATS) -> float:
-    """The best of several runs."""
-    seconds = []
-    for _ in range(repeats):
-        start = time.process_time()
-        work()
-        seconds.append(time.process_time() - start)
-    return min(seconds)
 
 
 def compare(people: int) -> None:

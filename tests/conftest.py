@@ -76,7 +76,7 @@ def data_file():
 
 @pytest.fixture(scope="session")
 def r():
-    packages = ("survival", "survey", "mcr", "DescTools", "mice", "flexsurv", "lme4")
+    packages = ("survival", "survey", "mcr", "DescTools", "mice", "flexsurv", "lme4", "mgcv")
     if problems := r_bridge.problems(dict.fromkeys(packages, "")):
         absent(problems[0])
     return r_bridge.call

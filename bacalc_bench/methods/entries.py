@@ -133,6 +133,12 @@ PPA = Naming(
     "Personalized physiological age",
     "personalized physiological age: the age that a machine-learning model reads from a person's markers",
 )
+GAM_AGE = Naming(
+    "GAM age",
+    "GAM age",
+    "the age at which people of the same sex have a person's risk of death, by a generalised additive model, which has "
+    "a smooth curve for each marker",
+)
 STACK = Naming(
     "Stacked age",
     "Stacked age",
@@ -253,4 +259,5 @@ BUILT_IN = [
     ),
     Entry("ppa", "ppa", "Personalized physiological age, by XGBoost (extra ml)", "ppa.clock:PPA", naming=PPA),
     Entry("stack", "stack", "Stacked models of age for blocks of markers", "stack.clock:Stack", naming=STACK),
+    Entry("gam-age", "gam-age", "An additive Cox clock, trained on deaths", "gam_age.clock:GAMAge", naming=GAM_AGE),
 ]

@@ -11,6 +11,7 @@ from bacalc_bench.data.roles import Roles
 from bacalc_bench.data.sample import Sample
 from bacalc_bench.data.screening import Screening
 from bacalc_bench.methods.by_group import Outputs, score_each_group
+from bacalc_bench.methods.equations import by_marker
 from bacalc_bench.methods.gam_age.fit import GAMAgeFit
 from bacalc_bench.methods.gam_age.years import fit_clock
 from bacalc_bench.methods.outcome_trained import OutcomeTrained
@@ -82,11 +83,10 @@ class GAMAge(OutcomeTrained):
         return {f"years_{name}": years for name, years in _by_name(fit, sample).items()}
 
     def parameters(self, fit: GAMAgeFit) -> dict[str, float]:
-        doubling_times = np.log(2) / fit.per_year
-        return {
-            f"years to double the hazard: {sex}": float(years)
-            for sex, years in zip([*fit.sexes, EITHER_SEX], doubling_times, strict=True)
-        }
+        parameters = by_marker("years to double the hazard", [*fit.sexes, EITHER_SEX], np.log(2) / fit.per_year)
+        if fit.straight:
+            parameters |= by_marker("log hazard ratio", [*self.panel(), "age"], fit.log_hazard_ratios())
+        return parameters
 
     def years_by_marker(self, X: pd.DataFrame) -> pd.DataFrame:
         """The years that each marker adds to each person's age.

@@ -68,6 +68,12 @@ class GAMAgeFit:
             in_own_row = Places(places.below + row * len(curve.knots), places.share)
             yield in_own_row.read(curve.years.ravel()) + beyond_central_age * in_own_row.read(curve.with_age.ravel())
 
+    def log_hazard_ratios(self) -> Floats:
+        """Of a fit with straight lines: the Cox model's coefficient for each marker, and lastly for age."""
+        years_per_unit = [(np.diff(curve.years[-1]) / np.diff(curve.knots)).item() for curve in self.curves]
+        years_per_year = 1 + sum(curve.with_age[-1, 0] for curve in self.curves)
+        return np.array([*years_per_unit, years_per_year]) * self.per_year[-1]
+
     def stored(self) -> dict[str, Any]:
         return asdict(self)
 
