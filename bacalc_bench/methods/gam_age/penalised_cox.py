@@ -19,12 +19,14 @@ from bacalc_bench.support.errors import InputError
 
 USUAL_LOG_HAZARD_PER_DECADE = 0.8
 MOST_STEPS = 100
-MOST_HALVINGS = 30
+MOST_HALVINGS = 12
 UPDATES_PER_STEP = 2
 # The search ends with a step that gains less log likelihood than this. Chance alone gives each coefficient 0.5.
 LAST_GAIN = 0.005
 # The information is the costly part, so it is kept until the log hazards have moved by this SD.
 STALE_AFTER = 0.1
+# Beside the highest. This keeps the sums finite where a step goes too far, and no real hazards lie so far apart.
+LOWEST_LOG_HAZARD = -100
 PERIODS = 32
 # A batch of this many numbers stays in the processor's cache.
 NUMBERS_PER_BATCH = 400_000
@@ -69,13 +71,11 @@ class Likelihood:
 
     def at(self, coefficients: Floats) -> Point:
         log_hazard = self.terms.linear_predictor(coefficients)
-        log_hazard -= log_hazard.max()
+        log_hazard = np.maximum(log_hazard - log_hazard.max(), LOWEST_LOG_HAZARD)
         risk = np.exp(log_hazard) * self.risk_sets.weights
         total_risk = self.risk_sets.efron_sums(risk)
-        # A step that goes too far can leave a risk set without any risk. It is then halved.
-        with np.errstate(divide="ignore", invalid="ignore"):
-            value = self.observed @ log_hazard - self.risk_sets.death_weights @ np.log(total_risk)
-        return Point(coefficients, log_hazard, risk, total_risk, float(value) if np.isfinite(value) else -np.inf)
+        value = self.observed @ log_hazard - self.risk_sets.death_weights @ np.log(total_risk)
+        return Point(coefficients, log_hazard, risk, total_risk, float(value))
 
     def gradient(self, point: Point) -> Floats:
         expected = point.risk * self.risk_sets.accumulated(self.risk_sets.death_weights / point.total_risk)
@@ -128,6 +128,8 @@ def fit_penalised(terms: Terms, risk_sets: RiskSets) -> PenalisedFit:
         if step_number and gain < LAST_GAIN:
             return PenalisedFit(point.coefficients + step, root.T @ root, smoothness)
         point = _uphill(likelihood, point, step, smoothness.penalties)
+        if point.log_hazard.min() == LOWEST_LOG_HAZARD:
+            break
     raise InputError(
         "the model did not converge. Most often a marker gives the outcome away, as the follow-up time itself would."
     )

@@ -149,6 +149,7 @@ def test_a_sex_that_it_never_saw_is_refused(people):
     ("spoil", "message"),
     [
         (lambda people: people[:40], "deaths among complete rows are too few"),
+        (lambda people: people.assign(m3=people["time"]), "a marker gives the outcome away"),
         (lambda people: people.assign(age=60), "the same age"),
         (lambda people: people.assign(age=125 - people["age"]), "mortality does not rise with age"),
     ],
