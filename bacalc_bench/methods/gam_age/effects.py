@@ -7,7 +7,17 @@ import numpy as np
 from bacalc_bench.data.sample import Sample
 from bacalc_bench.methods.gam_age.penalised_cox import fit_penalised
 from bacalc_bench.methods.gam_age.splines import NormalScale, spline_terms
-from bacalc_bench.methods.gam_age.terms import BY_AGE, BY_SEX, CONTRASTS, CURVE, VARYING, Terms, by_marker
+from bacalc_bench.methods.gam_age.terms import (
+    BY_AGE,
+    BY_SEX,
+    CONTRASTS,
+    CURVE,
+    FIRST_TERMS,
+    PER_MARKER,
+    VARYING,
+    Terms,
+    by_marker,
+)
 from bacalc_bench.outcomes.cox import fit_cox
 from bacalc_bench.outcomes.design import Design
 from bacalc_bench.outcomes.risk_sets import RiskSets
@@ -49,20 +59,20 @@ def spline_effects(sample: Sample, side: Integers, central_age: float) -> Effect
     fit = fit_penalised(terms, risk_sets)
     freedom = fit.smoothness.degrees_of_freedom(np.diag(fit.covariance)).sum(axis=1)
     effects = []
-    for marker, positions in enumerate(by_marker(np.arange(terms.count))):
+    for marker, coefficients in enumerate(by_marker(fit.coefficients)):
         at_knots = spline_terms()[scales[marker].levels]
-        coefficients = fit.coefficients[positions]
-        of_curve = positions[CURVE]
+        first_term = FIRST_TERMS + marker * PER_MARKER
+        of_curve = slice(first_term + CURVE.start, first_term + CURVE.stop)
         effect = Effect(
             knots=scales[marker].knots,
             curve=at_knots @ coefficients[CURVE],
             by_sex=at_knots[:, :VARYING] @ coefficients[BY_SEX],
             by_age=at_knots[:, :VARYING] @ coefficients[BY_AGE] / DECADE,
-            covariance=at_knots @ fit.covariance[np.ix_(of_curve, of_curve)] @ at_knots.T,
+            covariance=at_knots @ fit.covariance[of_curve, of_curve] @ at_knots.T,
             degrees_of_freedom=float(freedom[marker]),
         )
         effects.append(effect)
-    per_decade, _, per_decade_by_sex = fit.coefficients[:3]
+    per_decade, _, per_decade_by_sex = fit.coefficients[:FIRST_TERMS]
     return Effects(effects, per_decade / DECADE, per_decade_by_sex / DECADE)
 
 

@@ -52,7 +52,7 @@ class Point(NamedTuple):
     log_likelihood: float
 
     def penalised(self, penalties: Floats) -> float:
-        return self.log_likelihood - penalties @ self.coefficients**2 / 2
+        return self.log_likelihood - float(penalties @ self.coefficients**2) / 2
 
 
 class Likelihood:
