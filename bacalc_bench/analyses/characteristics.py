@@ -12,11 +12,17 @@ from bacalc_bench.data.variable import Variable
 from bacalc_bench.outcomes.people import spread
 from bacalc_bench.outcomes.terms import is_measurement
 from bacalc_bench.report.cells import across
-from bacalc_bench.report.formats import number
+from bacalc_bench.report.formats import Column, number
+from bacalc_bench.report.names import (
+    marker_names,
+)
+from bacalc_bench.report.section import Table
 from bacalc_bench.scoring.scores import Score
 from bacalc_bench.support.arrays import Floats, Integers, Mask
 
 PEOPLE = "people"
+ACCELERATION = ", acceleration"
+ENDINGS = {ACCELERATION: " acceleration (years)"}
 
 
 class Characteristic(NamedTuple):
@@ -39,7 +45,7 @@ def characteristics_of(cohort: Cohort) -> list[Characteristic]:
 
 def score_characteristic(score: Score, measure: Floats) -> Characteristic:
     """An age is described by its acceleration, and any other score by its measure as it is."""
-    return Characteristic(f"{score.name}, acceleration" if score.in_years else score.name, measure)
+    return Characteristic(score.name + ACCELERATION if score.in_years else score.name, measure)
 
 
 def _of_covariate(variable: Variable) -> list[Characteristic]:
@@ -70,10 +76,18 @@ def describe_groups(
     return pd.DataFrame(rows, columns=["characteristic", "group", "n", "mean", "sd", "share"])
 
 
-def table_note(is_weighted: bool) -> str:
-    """How to read the cells that `groups_across` gives."""
+def table_one(name: str, data: pd.DataFrame, title: str, is_weighted: bool, remarks: str = "") -> Table:
+    """The table of what `describe_groups` gave. `remarks` end its caption."""
     weighting = " Means and shares are survey-weighted, and counts are not." if is_weighted else ""
-    return f"Mean (SD), or people (per cent).{weighting}"
+    return Table(
+        name,
+        data,
+        title,
+        f"Mean (SD), or people (per cent).{weighting}{remarks}",
+        columns={"characteristic": Column(format="method")},
+        shape=groups_across,
+        endings=ENDINGS,
+    )
 
 
 def _summary(characteristic: Characteristic, rows: Integers, weights: Floats | None) -> dict[str, float]:
@@ -97,7 +111,13 @@ def groups_across(table: pd.DataFrame) -> pd.DataFrame:
             cells.append(f"{row['n']:,}" if row["characteristic"] == PEOPLE else "")
         else:
             cells.append(_mean_and_sd(row["mean"], row["sd"]))
-    return across(table, ["characteristic"], cells, spread="group")
+    return across(with_covariates_named(table), ["characteristic"], cells, spread="group")
+
+
+def with_covariates_named(table: pd.DataFrame) -> pd.DataFrame:
+    """The table with the characteristics that are not scores in words too."""
+    names = marker_names(table["characteristic"]) | {PEOPLE: "People", "age": "Age (years)"}
+    return table.assign(characteristic=table["characteristic"].map(names))
 
 
 def _mean_and_sd(mean: float, sd: float) -> str:

@@ -43,9 +43,19 @@ def reported_unit(unit: str) -> str:
 def in_words(row: Row, name: str) -> str:
     """A row's difference as "+1.20 years (95% CI +0.80 to +1.60)", or in SDs if the score is not an age."""
     column = reported_column(name, row["unit"])
-    estimate, low, high = [f"{row[column + end]:+z.2f}".replace("-", "−") for end in ("", "_low", "_high")]
+    low, high = [_with_sign(row[column + end]) for end in ("_low", "_high")]
     interval = "no interval" if pd.isna(row[f"{column}_low"]) else f"95% CI {low} to {high}"
-    return f"{estimate} {reported_unit(row['unit'])} ({interval})"
+    return f"{signed(row, name)} ({interval})"
+
+
+def signed(row: Row, name: str) -> str:
+    """The same without its interval, as "+1.20 years"."""
+    estimate = _with_sign(row[reported_column(name, row["unit"])])
+    return f"{estimate} {reported_unit(row['unit'])}"
+
+
+def _with_sign(value: float) -> str:
+    return f"{value:+z.2f}".replace("-", "−")
 
 
 def decimals_for(table: pd.DataFrame) -> Format:

@@ -4,6 +4,9 @@ from collections.abc import Mapping
 
 from bacalc_bench.data.cohort import Cohort
 from bacalc_bench.methods.published.in_sample import in_sample
+from bacalc_bench.report.names import (
+    display_name,
+)
 from bacalc_bench.scoring.scores import Scores
 from bacalc_bench.support.arrays import Mask
 
@@ -18,10 +21,11 @@ def count_in_sample(cohort: Cohort, scores: Scores, judged: Mapping[str, Mask]) 
     return counts
 
 
-def in_sample_sentences(counts: Mapping[str, int]) -> list[str]:
+def in_sample_sentences(counts: Mapping[str, int], scores: Scores) -> list[str]:
     """What a verdict or a caption says of each such clock."""
     return [
-        f"{name} is in sample: {count:,} of these people are from the data it was fitted on, which flatters it."
+        f"{display_name(scores[name])} is in sample: {count:,} of these people are from the data it was fitted on, "
+        "which flatters it."
         for name, count in counts.items()
     ]
 

@@ -248,3 +248,4 @@ BUILT_IN = [
     ),
     Entry("ppa", "ppa", "Personalized physiological age, by XGBoost (extra ml)", "ppa.clock:PPA", naming=PPA),
 ]
+DISPLAY_NAMES = {entry.name: entry.display_name for entry in BUILT_IN}

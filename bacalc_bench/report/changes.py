@@ -1,6 +1,7 @@
 """The section "What was changed or left out", which every report has."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 
 import pandas as pd
 
@@ -18,8 +19,12 @@ def changes_section(
     further: Sequence[Table] = (),
     remarks: Sequence[str] = (),
     notes: Sequence[str] = (),
+    labels_as_read: Sequence[str] = (),
 ) -> Section:
-    """`changes` are records of cells, and `flow` counts people from the file to each analysis."""
+    """`changes` are records of cells, and `flow` counts people from the file to each analysis.
+
+    `labels_as_read` stand in the page for the labels of `flow`, if those hold code names.
+    """
     cells = joined(changes)
     by_column = cells.groupby(["column", "change"], sort=False).size().reset_index(name="cells")
     summary = "No cell was changed: every value was taken as it stands in the data."
@@ -31,14 +36,14 @@ def changes_section(
         )
         summary = f"{were} in the data. {FILE} gives the file, row and value of each."
         notes = [summary, *notes]
+    people = pd.DataFrame({"who": list(flow), "n": list(flow.values())})
+    labels = list(labels_as_read or flow)
     return Section(
         TITLE,
         [
             Prose([summary, *remarks]),
             Table("changes", by_column, "Cells that were changed", columns={"change": Column("What was done")}),
-            Table(
-                "people", pd.DataFrame({"who": list(flow), "n": list(flow.values())}), "From the file to each analysis"
-            ),
+            Table("people", people, "From the file to each analysis", shape=partial(pd.DataFrame.assign, who=labels)),
             *further,
         ],
         notes=notes,

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
-from bacalc_bench.report.section import Section, Verdict
+from bacalc_bench.report.section import Section, Table, Verdict
+from bacalc_bench.scoring.scores import Scores
 
 NOTES = "Also to know"
 SYNTHETIC = (
@@ -16,12 +17,16 @@ SYNTHETIC = (
 
 @dataclass(frozen=True)
 class Document:
-    """`numbers` is what results.json holds beside the verdicts and tables, and `banner` a warning above all else."""
+    """`numbers` is what results.json holds beside the verdicts and tables, and `banner` a warning above all else.
+
+    `scores` are the study's methods, if the report is of a study.
+    """
 
     title: str
     sections: Sequence[Section]
     numbers: Mapping[str, object] = field(default_factory=dict)
     banner: str = ""
+    scores: Scores | None = None
 
     @property
     def verdicts(self) -> dict[str, list[Verdict]]:
@@ -34,6 +39,25 @@ class Document:
         for verdict in verdicts:
             by_question.setdefault(verdict.question, []).append(verdict)
         return by_question
+
+    @property
+    def answers(self) -> list[Verdict]:
+        """One short answer to each question, for the first screen. It is good only if all its verdicts are."""
+        answers = []
+        for question, verdicts in self.verdicts.items():
+            if question == NOTES:
+                continue
+            headlines = dict.fromkeys(verdict.headline for verdict in verdicts if verdict.headline)
+            first = verdicts[0]
+            text = " ".join(headlines) if headlines else first.text
+            is_partly_good = first.tone == "good" and any(verdict.tone != "good" for verdict in verdicts)
+            answers.append(Verdict(question, text, "plain" if is_partly_good else first.tone))
+        return answers
+
+    @property
+    def ranking(self) -> Table | None:
+        """The ranking of the methods by the foremost section that has one."""
+        return next((section.ranking for section in self.shown if section.ranking), None)
 
     @property
     def shown(self) -> list[Section]:

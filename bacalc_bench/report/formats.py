@@ -116,6 +116,12 @@ def in_sentence(row: pd.Series | dict[str, float], column: str, decimals: int) -
     return f"{estimate} (95% CI {low} to {high})"
 
 
+def value_range(values: pd.Series, decimals: int) -> str:
+    """The smallest and the largest value, as "1.2 to 3.4", or only one if they round alike."""
+    ends = [number(float(value), decimals) for value in (values.min(), values.max())]
+    return " to ".join(dict.fromkeys(ends))
+
+
 def weighting(table: pd.DataFrame) -> str:
     """The sentence that says whether a table of outcomes followed a survey's design."""
     return "Survey-weighted, with design-based intervals." if table["weighted"].any() else "Unweighted."

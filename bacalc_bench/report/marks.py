@@ -1,11 +1,11 @@
 """The marks that several figures share."""
 
 from collections.abc import Collection, Sequence
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.backend_bases import RendererBase
 from matplotlib.colors import to_rgb
 from matplotlib.image import AxesImage
 from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator, ScalarFormatter
@@ -22,10 +22,12 @@ POINTS_UP_TO = 1000
 COARSE_UP_TO = 10_000
 COARSE_CELLS = 60
 FINE_CELLS = 90
-# An image is enlarged to about this many pixels along each side.
+# For SVG, an image is enlarged to about this many pixels along each side.
 RASTER_PIXELS = 300
 # How far above and below its row each of two estimates stands.
 PAIR_OFFSET = 0.17
+# The inches that a log axis needs for each step between ticks.
+LOG_TICK_SPACING = 0.3
 CLOUD_NOTE = "Shade shows how many people lie at a place, on a log scale."
 
 
@@ -99,17 +101,36 @@ def _shades(counts: Integers, colour: str) -> NDArray[np.uint8]:
     return (255 * (1 - ink)).astype(np.uint8)
 
 
+class _Cells(AxesImage):
+    """An image that is drawn at the file's resolution, but in SVG at its own, which keeps a page small and quick."""
+
+    def draw(self, renderer: RendererBase) -> None:
+        is_svg = self.figure.canvas.get_default_filetype() == "svg"
+        self.set_interpolation("none" if is_svg else "nearest")
+        super().draw(renderer)
+
+
 def raster(
-    axes: Axes, image: Floats | NDArray[np.uint8], extent: tuple[float, float, float, float], **options: Any
+    axes: Axes,
+    image: Floats | NDArray[np.uint8],
+    extent: tuple[float, float, float, float],
+    cmap: str | None = None,
+    vmin: float | None = None,
+    vmax: float | None = None,
 ) -> AxesImage:
     """Draw an image whose cells stay crisp, even in viewers that smooth what they enlarge.
 
-    `extent` is its left, right, bottom and top. The options are those of matplotlib's `imshow`.
+    `extent` is its left, right, bottom and top. The other arguments are those of matplotlib's `imshow`.
     """
     rows, columns = image.shape[:2]
     wider = image.repeat(max(1, RASTER_PIXELS // columns), axis=1)
     enlarged = wider.repeat(max(1, RASTER_PIXELS // rows), axis=0)
-    return axes.imshow(enlarged, extent=extent, origin="lower", aspect="auto", interpolation="none", **options)
+    cells = _Cells(axes, cmap=cmap, origin="lower")
+    cells.set_data(enlarged)
+    cells.set_clim(vmin, vmax)
+    cells.autoscale_None()
+    cells.set_extent(extent)
+    return axes.add_image(cells)
 
 
 def identity(axes: Axes) -> None:
@@ -207,10 +228,14 @@ def log_axis(axes: Axes, which: str, values: Floats) -> None:
     axis = axes.xaxis if which == "x" else axes.yaxis
     axis.set_minor_locator(NullLocator())
     ratio = high / low
+    steps = 5
+    if which == "x":
+        inches = axes.get_position().width * axes.figure.bbox.width / axes.figure.dpi
+        steps = int(np.clip(inches / LOG_TICK_SPACING, 2, 5))
     if ratio < 4:
         # So short a range holds too few powers of two.
-        axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+        axis.set_major_locator(MaxNLocator(steps, steps=[1, 2, 5, 10]))
         axis.set_major_formatter(ScalarFormatter())
     else:
-        axis.set_major_locator(LogLocator(base=2 if ratio < 40 else 10))
+        axis.set_major_locator(LogLocator(base=2 if ratio < 40 else 10, numticks=steps + 1))
         axis.set_major_formatter("{x:g}")

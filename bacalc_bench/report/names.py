@@ -1,22 +1,33 @@
 """What readers see in place of code names: the names of methods and markers, and the labels of their axes."""
 
+import re
+from collections import Counter
+from collections.abc import Iterable
+
 from bacalc_bench.data.catalogue import parse_header
 from bacalc_bench.data.markers import split_logarithm
-from bacalc_bench.methods.entries import BUILT_IN, Naming
-from bacalc_bench.scoring.scores import Score
+from bacalc_bench.methods.entries import DISPLAY_NAMES, Naming
+from bacalc_bench.scoring.scores import Score, Scores
 
 PRINTED_UNITS = {"10^9/L": "10⁹/L", "10^12/L": "10¹²/L", "kg/m2": "kg/m²"}
-LOGARITHM_NAMES = {"log": "ln", "ln": "ln", "log10": "log₁₀", "log1p": "ln of 1 +", "ln1p": "ln of 1 +"}
+LOGARITHM_NAMES = {"log": "ln({})", "ln": "ln({})", "log10": "log10({})", "log1p": "ln(1 + {})", "ln1p": "ln(1 + {})"}
+# An ordinary word with a capital, unlike HbA1c or the C of C-reactive.
+CAPITALISED_WORD = re.compile(r"[A-Z][a-z]+\b")
 
 
 def display_name(score: Score) -> str:
     """A method's name for readers. A user's method, clock file or column keeps its own text."""
     if naming_of(score):
         return score.setup.entry.display_name
-    if any(entry.display_name == score.name for entry in BUILT_IN):
+    if score.name in DISPLAY_NAMES.values():
         # A column called KDM must not pass for the built-in method.
         return f"{score.name} (yours)"
     return score.name
+
+
+def display_names(scores: Scores, names: Iterable[str]) -> list[str]:
+    """The display names of some of a study's methods, from their code names."""
+    return [display_name(scores[name]) for name in names]
 
 
 def naming_of(score: Score) -> Naming | None:
@@ -62,7 +73,24 @@ def marker_name(marker: str) -> str:
     if header.instance:
         details.append(f"instance {header.instance}")
     name = ", ".join([header.marker.label, *details])
-    return f"{LOGARITHM_NAMES[logarithm]} {name}" if logarithm else name
+    return LOGARITHM_NAMES[logarithm].format(_in_lower_case(name)) if logarithm else name
+
+
+def marker_in_sentence(marker: str) -> str:
+    """The same for the middle of a sentence, as "systolic blood pressure"."""
+    name = marker_name(marker)
+    return name if name == marker else _in_lower_case(name)
+
+
+def _in_lower_case(name: str) -> str:
+    return name[0].lower() + name[1:] if CAPITALISED_WORD.match(name) else name
+
+
+def marker_names(markers: Iterable[str]) -> dict[str, str]:
+    """The name of each marker. Two that would get the same one, as one analyte in two units, keep their own text."""
+    names = {marker: marker_name(marker) for marker in markers}
+    uses = Counter(names.values())
+    return {marker: name if uses[name] == 1 else marker for marker, name in names.items()}
 
 
 def marker_label(marker: str, unit: str | None = None) -> str:

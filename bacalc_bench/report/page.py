@@ -5,19 +5,28 @@ import io
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cache
+from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import pandas as pd
-from jinja2 import Environment, FileSystemLoader
+from jinja2 import Environment, FileSystemLoader, Template
 
 from bacalc_bench import __version__
-from bacalc_bench.report.cells import is_numeric, readable
-from bacalc_bench.report.document import Document
+from bacalc_bench.methods.entries import BUILT_IN
+from bacalc_bench.report.cells import readable
+from bacalc_bench.report.document import NOTES, Document
 from bacalc_bench.report.formats import weighting
 from bacalc_bench.report.latex import latex_table
+from bacalc_bench.report.names import naming_of
+from bacalc_bench.report.naming_tables import with_display_names
 from bacalc_bench.report.section import Block, Picture, Prose, Table
+from bacalc_bench.report.table_layout import PAPER_WIDTH, SCREEN_WIDTH, SCREEN_WIDTHS, parts_of
+from bacalc_bench.report.terms import Glossary
+from bacalc_bench.scoring.scores import Scores
 from bacalc_bench.support.progress import track
+from bacalc_bench.support.words import counted
 
 if TYPE_CHECKING:
     from bacalc_bench.report.style import Plate
@@ -25,11 +34,11 @@ if TYPE_CHECKING:
 Content: TypeAlias = pd.DataFrame | str | bytes
 TEMPLATES = Path(__file__).with_name("templates")
 MOST_ROWS = 400
-# In a table wider than this, each interval goes beneath its estimate.
-WIDE_CHARACTERS = 135
-# The space around a cell, in characters.
-PADDING = 2
-LONGEST_UNWRAPPED_CELL = 45
+MOST_RANKED = 20
+# On a screen, whatever has more than this is folded: the reader opens it by a tick.
+MOST_UNFOLDED_ROWS = 16
+MOST_UNFOLDED_VERDICTS = 6
+MOST_UNFOLDED_LISTINGS = 2
 # Without dates, the same results give the same bytes.
 SAVE_OPTIONS: dict[str, dict[str, Any]] = {
     "svg": {"metadata": {"Date": None, "Creator": None}},
@@ -46,39 +55,105 @@ class Exports(NamedTuple):
     width: str = "double"
 
 
+class Piece(NamedTuple):
+    """A strip of a figure that fits one sheet: its width over its height, and its CSS object-position in per cent."""
+
+    aspect: float
+    position: float
+
+
 @dataclass(frozen=True)
 class Rendered:
-    """One block: its kind, what the template needs to show it, and its files."""
+    """One block: its kind, what the template needs to show it, the texts that may use terms, and its files."""
 
     kind: str
     shown: dict[str, object]
+    texts: Sequence[str]
     files: dict[str, Content] = field(default_factory=dict)
 
 
 def render(document: Document, exports: Exports) -> dict[str, Content]:
     """report.html, tables/ and figures/, by their paths."""
     files: dict[str, Content] = {f"tables/{name}.csv": table for name, table in document.tables.items()}
+    # The glossary must meet the parts in the order of reading.
+    glossary = _glossary(document)
+    summary = _summary(document, glossary)
+    findings = _findings(document, glossary)
     numbers: Counter[str] = Counter()
     sections = []
     for section in track(document.shown, "Writing the report", len(document.shown)):
         blocks = []
         for block in section.shown:
-            rendered = _render_block(block, exports)
+            rendered = _render_block(block, document.scores, exports)
             numbers[rendered.kind] += 1
-            blocks.append({**rendered.shown, "kind": rendered.kind, "number": numbers[rendered.kind]})
+            terms = glossary.new_in(rendered.texts)
+            blocks.append({**rendered.shown, "kind": rendered.kind, "number": numbers[rendered.kind], "terms": terms})
             files |= rendered.files
         sections.append({"title": section.title, "counts": section.counts, "blocks": blocks})
-    templates = Environment(loader=FileSystemLoader(TEMPLATES), autoescape=True, trim_blocks=True, lstrip_blocks=True)
-    page = templates.get_template("report.html")
-    files["report.html"] = page.render(document=document, sections=sections, version=__version__)
+    files["report.html"] = _template().render(document=document, **summary, findings=findings, sections=sections)
     return files
 
 
-def _render_block(block: Block, exports: Exports) -> Rendered:
+@cache
+def _template() -> Template:
+    templates = Environment(loader=FileSystemLoader(TEMPLATES), autoescape=True, trim_blocks=True, lstrip_blocks=True)
+    templates.globals.update(version=__version__, screen_widths=SCREEN_WIDTHS, zip=zip)
+    return templates.get_template("report.html")
+
+
+def _glossary(document: Document) -> Glossary:
+    if document.scores is None:
+        namings = [entry.naming for entry in BUILT_IN]
+    else:
+        namings = [naming_of(score) for score in document.scores.values()]
+    return Glossary(
+        methods={naming.short: naming.meaning for naming in namings if naming},
+        own_terms={term: meaning for section in document.sections for term, meaning in section.terms.items()},
+    )
+
+
+def _summary(document: Document, glossary: Glossary) -> dict[str, object]:
+    """The first screen: an answer to each question, the ranking if it has two rows or more, and their terms."""
+    answers = document.answers
+    if not answers:
+        return {}
+    texts = [text for answer in answers for text in (answer.question, answer.text)]
+    summary: dict[str, object] = {"answers": answers}
+    if NOTES in document.verdicts:
+        summary["notes"] = counted(len(document.verdicts[NOTES]), "note")
+    if document.ranking:
+        ranking = _render_table(document.ranking, document.scores, MOST_RANKED, "the tables below have")
+        if ranking.shown["row_count"] != 1:
+            summary["ranking"] = ranking.shown
+            texts += ranking.texts
+    return summary | {"summary_terms": glossary.new_in(texts)}
+
+
+def _findings(document: Document, glossary: Glossary) -> list[dict[str, object]]:
+    """Every question's verdicts, but for those that the first screen has word for word."""
+    said = {(answer.question, answer.text) for answer in document.answers}
+    findings = []
+    for question, all_verdicts in document.verdicts.items():
+        verdicts = [verdict for verdict in all_verdicts if (question, verdict.text) not in said]
+        if not verdicts:
+            continue
+        # A warning is never folded away.
+        is_notes = question == NOTES
+        has_warning = is_notes or any(verdict.tone == "bad" for verdict in verdicts)
+        is_long = len(verdicts) > MOST_UNFOLDED_VERDICTS and not has_warning
+        terms = glossary.new_in(verdict.text for verdict in verdicts)
+        findings.append(
+            {"question": question, "verdicts": verdicts, "is_notes": is_notes, "is_long": is_long, "terms": terms}
+        )
+    return findings
+
+
+def _render_block(block: Block, scores: Scores | None, exports: Exports) -> Rendered:
     if isinstance(block, Prose):
-        return Rendered("prose", vars(block))
+        is_long = block.verbatim and len(block.paragraphs) > MOST_UNFOLDED_LISTINGS
+        return Rendered("prose", {**vars(block), "is_long": is_long}, texts=[] if block.verbatim else block.paragraphs)
     if isinstance(block, Table):
-        return _render_table(block)
+        return _render_table(block, scores, MOST_ROWS, f"tables/{block.name}.csv has")
     return _render_figure(block, exports)
 
 
@@ -93,10 +168,26 @@ def _render_figure(picture: Picture, exports: Exports) -> Rendered:
         files[f"{stem}.{format}"] = svg if is_the_pages_own else _saved(exported, format)
     if exports.formats:
         files[f"{stem}.csv"] = plate.source
-    image = base64.b64encode(svg).decode()
-    return Rendered(
-        "figure", {"name": picture.name, "image": image, "caption": plate.caption, "alt": picture.description}, files
-    )
+    shown: dict[str, object] = {
+        "name": picture.name,
+        "image": base64.b64encode(svg).decode(),
+        "pieces": _pieces(plate),
+        "caption": plate.caption,
+        "alt": picture.description,
+    }
+    return Rendered("figure", shown, [plate.caption], files)
+
+
+def _pieces(plate: "Plate") -> list[Piece]:
+    """A figure that is taller than a sheet is shown in strips, since shrinking it would make its text too small."""
+    width, height = plate.get_size_inches()
+    if not plate.sheet_breaks:
+        return [Piece(width / height, 0)]
+    pieces = []
+    for top, bottom in pairwise([0, *plate.sheet_breaks, height]):
+        hidden = height - (bottom - top)
+        pieces.append(Piece(width / (bottom - top), 100 * top / hidden))
+    return pieces
 
 
 def _saved(plate: "Plate", format: str) -> bytes:
@@ -105,36 +196,28 @@ def _saved(plate: "Plate", format: str) -> bytes:
     return buffer.getvalue()
 
 
-def _render_table(table: Table) -> Rendered:
+def _render_table(table: Table, scores: Scores | None, most_rows: int, where_all_are: str) -> Rendered:
     note = table.note
     if "weighted" in table.data:
         note += f" {weighting(table.data)}"
-    shaped = table.shape(table.data) if table.shape else table.data
-    if len(shaped) > MOST_ROWS:
-        note += f" The first {MOST_ROWS} of {len(shaped):,} rows; tables/{table.name}.csv has them all."
-    text = readable(shaped.head(MOST_ROWS), table.columns, table.hide)
-    files: dict[str, Content] = {f"tables/{table.name}.tex": latex_table(text, f"{table.title}. {note}")}
-    if _width(text) > WIDE_CHARACTERS:
-        text = text.replace(r"(\d) \(", "\\1\n(", regex=True)
+    named = with_display_names(table, scores)
+    note += named.note
+    shaped = table.shape(named.data) if table.shape else named.data
+    if len(shaped) > most_rows:
+        note += f" The first {most_rows} of {len(shaped):,} rows; {where_all_are} them all."
+    text = readable(shaped.head(most_rows), table.columns, table.hide)
+    parts = parts_of(text, SCREEN_WIDTH)
+    fits_paper = all(part.width <= PAPER_WIDTH for part in parts)
     shown: dict[str, object] = {
         "name": table.name,
         "title": table.title,
         "note": note,
         "flagged": table.flagged,
-        "headings": list(text.columns),
-        "rows": text.to_numpy().tolist(),
-        "classes": [_css_class(column) for _, column in text.items()],
+        "parts": parts,
+        "parts_on_paper": [] if fits_paper else parts_of(text, PAPER_WIDTH),
+        "row_count": len(text),
+        "is_long": len(text) > MOST_UNFOLDED_ROWS and table.flagged is None,
     }
-    return Rendered("table", shown, files)
-
-
-def _width(text: pd.DataFrame) -> int:
-    """A table's least width in characters. Headings may break between their words, and cells do not."""
-    return sum(max(map(len, [*column, *str(heading).split()])) + PADDING for heading, column in text.items())
-
-
-def _css_class(cells: pd.Series) -> str:
-    if is_numeric(cells):
-        return "number"
-    longest = max(len(line) for cell in cells for line in cell.split("\n"))
-    return "short" if longest <= LONGEST_UNWRAPPED_CELL else "long"
+    words = [cell for part in parts for column in part.columns if column.kind != "number" for cell in set(column.cells)]
+    files: dict[str, Content] = {f"tables/{table.name}.tex": latex_table(text, f"{table.title}. {note}")}
+    return Rendered("table", shown, [table.title, note, *text.columns, *words], files)

@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 
 from bacalc_bench.report import marks
 from bacalc_bench.report.formats import number
+from bacalc_bench.report.settings import TicksInView
 from bacalc_bench.report.style import DASHES, INK, Page
 from bacalc_bench.support.arrays import Floats
 
@@ -17,11 +18,13 @@ SMALLEST_DIFFERENCE = 0.01
 
 
 def scatter_pair(axes: Axes, x: Floats, y: Floats, colour: str, line: pd.DataFrame) -> None:
-    """The people, the line of identity and the fitted `line`, with room on top for a remark."""
+    """The people, the line of identity and the fitted `line`, on two axes of the same range."""
     marks.identity(axes)
     marks.fitted_line(axes, line)
-    low, high = marks.span(x, y)
-    marks.cloud(axes, x, y, colour, ((low, high), (low, high + 0.25 * (high - low))))
+    limits = marks.span(x, y)
+    marks.cloud(axes, x, y, colour, (limits, limits))
+    axes.yaxis.set_major_locator(TicksInView(4, steps=[1, 2, 5, 10]))
+    axes.xaxis.set_major_locator(TicksInView(4, steps=[1, 2, 5, 10]))
 
 
 def differences(
@@ -36,7 +39,7 @@ def differences(
     low, high = marks.span(difference, np.array(levels), least=SMALLEST_DIFFERENCE)
     marks.cloud(axes, mean, difference, colour, (marks.span(mean), (low, high + 0.35 * (high - low))))
     bias, lower, upper = [number(float(level), 2) for level in levels]
-    marks.corner(axes, f"bias {bias}\n{lower} to {upper}")
+    marks.corner(axes, f"Bias {bias}\n{lower} to {upper}")
     page.label(axes, f"Mean of the two ({unit})", f"Difference ({unit})")
 
 

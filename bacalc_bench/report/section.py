@@ -1,7 +1,7 @@
 """The Section: what one analysis hands to the report. The report knows nothing else of an analysis."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Literal
 
 import pandas as pd
@@ -34,9 +34,13 @@ class Table:
     hide : list of str
         Columns to keep out of the page.
     shape : callable, optional
-        Rearranges the data for reading, as from long to wide.
+        Rearranges the data for reading, as from long to wide. It gets display names in place of code names.
     flagged : str, optional
         A cell's text that should catch the eye.
+    share_rows : bool
+        Whether methods with identical scores and results share one row of the page.
+    endings : dict, optional
+        Where code names have an ending, as in "hd (log)": what readers see for each, as ``{" (log)": ", log"}``.
 
     Examples
     --------
@@ -55,6 +59,8 @@ class Table:
     hide: Sequence[str] = ()
     shape: Callable[[pd.DataFrame], pd.DataFrame] | None = None
     flagged: str | None = None
+    share_rows: bool = True
+    endings: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False)
@@ -133,8 +139,8 @@ class Verdict:
     rank : int
         Lower ranks come first.
     headline : str, optional
-        A short answer to the question, for the report's first screen. If none of a question's verdicts has one, the
-        first sentence of its first verdict stands there.
+        A short answer to the question, for the report's first screen. If none of a question's verdicts has one, its
+        first verdict stands there.
 
     Examples
     --------
@@ -148,6 +154,13 @@ class Verdict:
     tone: Literal["plain", "good", "bad"] = "plain"
     rank: int = USUAL_RANK
     headline: str = ""
+
+
+def with_headline(verdicts: Sequence[Verdict], headline: str) -> list[Verdict]:
+    """The verdicts of one question, with the headline that sums them up."""
+    if not verdicts:
+        return []
+    return [replace(verdicts[0], headline=headline), *verdicts[1:]]
 
 
 Block = Table | Picture | Prose
@@ -180,6 +193,8 @@ class Section:
     terms : dict
         What each of its own technical terms means, in words that complete "TERM is ...". The page explains a term
         where it first appears.
+    ranking : Table, optional
+        The methods, best first, in a few columns. The first screen shows that of the section with the lowest rank.
 
     Examples
     --------
@@ -198,6 +213,7 @@ class Section:
     files: Mapping[str, pd.DataFrame | str] = field(default_factory=dict)
     rank: int = USUAL_RANK
     terms: Mapping[str, str] = field(default_factory=dict)
+    ranking: Table | None = None
 
     @property
     def tables(self) -> dict[str, pd.DataFrame]:

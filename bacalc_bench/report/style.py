@@ -10,7 +10,7 @@ import threading
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import wraps
+from functools import lru_cache, wraps
 from string import ascii_uppercase
 from typing import Any, ParamSpec
 
@@ -52,7 +52,13 @@ LINE = 0.118  # The height of a line of text.
 KEY_LINE = 0.155
 X_AXIS_HEIGHT = 0.48
 TALLEST_PANEL = 2.3
+LARGEST_SQUARE = 2.8
 X_TICK_SPACING = 0.42
+# The tallest figure that a journal's page or a sheet of paper holds: 235 mm.
+SHEET_HEIGHT = 9.25
+MOST_LABEL_LINES = 3
+# The margin that holds a y axis's ticks and one line of its label.
+Y_AXIS_WIDTH = 0.52
 
 Arguments = ParamSpec("Arguments")
 # Keyword arguments for a matplotlib line, such as its colour.
@@ -81,6 +87,8 @@ class Plate(Figure):
         What the figure shows, and of how many people.
     source : pandas.DataFrame
         The numbers behind the figure, which journals ask for as source data.
+    sheet_breaks : tuple of float
+        If it is taller than a page: the inches from its top at which it can be cut between rows of panels.
 
     Examples
     --------
@@ -96,6 +104,7 @@ class Plate(Figure):
 
     caption: str
     source: pd.DataFrame
+    sheet_breaks: tuple[float, ...] = ()
 
     def savefig(self, *arguments: Any, **options: Any) -> None:
         """Save the figure in the house style. The arguments are those of matplotlib's `Figure.savefig`."""
@@ -125,11 +134,13 @@ def look(name: str, names: Iterable[str]) -> LineOptions:
     place = list(names).index(name)
     return {
         "color": COLOURS[place % len(COLOURS)],
-        "marker": MARKERS[place % len(MARKERS)],
+        # When the colours start again, each gets another marker.
+        "marker": MARKERS[(place + place // len(COLOURS)) % len(MARKERS)],
         "linestyle": DASHES[place % len(DASHES)],
     }
 
 
+@lru_cache(maxsize=4096)
 def fit(text: str, room: float, lines: int = 2) -> str:
     """Break text to fit `room` inches. What does not fit is cut from the middle, since names differ at the end."""
     text = " ".join(text.split())
@@ -140,10 +151,10 @@ def fit(text: str, room: float, lines: int = 2) -> str:
     return ""
 
 
-def row_labels(names: Iterable[str], width: str) -> tuple[list[str], float]:
-    """Return labels for the rows of a panel, and the inches that they need to its left."""
-    longest_allowed = 2.0 if width == "double" else 1.25
-    labels = [fit(name, longest_allowed, lines=1) for name in names]
+def row_labels(names: Iterable[str], width: str, lines: int = 1) -> tuple[list[str], float]:
+    """Return labels of at most so many lines for the rows of a panel, and the inches that they need to its left."""
+    longest_allowed = 2.4 if width == "double" else 1.55
+    labels = [fit(name, longest_allowed, lines) for name in names]
     longest = max(inches(label) for label in labels)
     return labels, max(longest + 0.12, 0.3)
 
@@ -160,7 +171,7 @@ class Page:
     columns : int
         The most panels in a row at double width. At single width there are half as many.
     height : float, optional
-        The height of each panel. By default, panels are nearly square.
+        The height of each panel. By default, panels are nearly square. A row is never taller than a sheet.
     left : float
         The margin for the axis labels to the left of each panel.
     first_left : float, optional
@@ -171,6 +182,10 @@ class Page:
         The margin to the right of each panel.
     key : sequence of (str, dict)
         The label and the line options of each entry of a legend on top.
+    square : bool
+        Make each panel exactly as high as it is wide.
+    axis_labels : sequence of (str, str), optional
+        Each panel's x and y label, if they are long. The margins then grow to hold them.
 
     Attributes
     ----------
@@ -184,53 +199,93 @@ class Page:
         The number of panels in a row.
     """
 
+    room: float
+    height: float
+    _x_lines: int
+    _y_lines: int
+
     def __init__(
         self,
         width: str,
         titles: Sequence[str],
         columns: int = 3,
         height: float | None = None,
-        left: float = 0.52,
+        left: float = Y_AXIS_WIDTH,
         first_left: float | None = None,
         below: float = 0.0,
         right: float = 0.18,
         key: Sequence[tuple[str, LineOptions]] = (),
+        square: bool = False,
+        axis_labels: Sequence[tuple[str, str]] = (),
     ) -> None:
         if width not in WIDTHS:
             raise InputError(f"width must be single or double, not '{width}'.")
-        if first_left is None:
-            first_left = left
         if width == "single":
             columns = math.ceil(columns / 2)
         page_width = WIDTHS[width]
         self.columns = max(1, min(len(titles), columns))
-        column_width = (page_width - first_left + left) / self.columns
-        self.room = column_width - left - right
-        self.height = height or min(0.9 * self.room, TALLEST_PANEL)
+        further_first = 0.0 if first_left is None else first_left - left
+        column_width = (page_width - further_first) / self.columns
+        self._size_panels(column_width - left - right, height, square, axis_labels)
+        left += LINE * (self._y_lines - 1)
+        # Square panels may not fill their columns, and then stand in the middle.
+        spare = column_width - left - right - self.room
 
-        titles = [fit(title, self.room + right - 0.02, lines=3) for title in titles]
+        titles = [fit(title, self.room + spare / 2 + right - 0.02, lines=3) for title in titles]
         title_lines = max(title.count("\n") + 1 for title in titles)
         title_height = LINE * title_lines + 0.1
-        row_height = title_height + self.height + X_AXIS_HEIGHT + below
+        around_panel = title_height + X_AXIS_HEIGHT + LINE * (self._x_lines - 2) + below
         legend = _Key(key, page_width)
-        page_height = legend.height + math.ceil(len(titles) / self.columns) * row_height
+        self.height = min(self.height, SHEET_HEIGHT - legend.height - around_panel)
+        row_height = self.height + around_panel
+        rows = math.ceil(len(titles) / self.columns)
+        page_height = legend.height + rows * row_height
 
         self.plate = Plate(figsize=(page_width, page_height), dpi=100)
+        rows_on_a_sheet = int((SHEET_HEIGHT - legend.height) / row_height + 1e-9)
+        first_rows = range(rows_on_a_sheet, rows, rows_on_a_sheet)
+        self.plate.sheet_breaks = tuple(legend.height + row * row_height for row in first_rows)
         self.axes: list[Axes] = []
         for place, title in enumerate(titles):
             row, column = divmod(place, self.columns)
-            panel_left = first_left + column * column_width
+            panel_left = further_first + left + spare / 2 + column * column_width
             panel_top = page_height - legend.height - row * row_height - title_height
             self.axes.append(self._add_panel(title, panel_left, panel_top))
             if len(titles) > 1:
                 self._add_letter(place, panel_left, panel_top)
+        for axes, (x, y) in zip(self.axes, axis_labels, strict=False):
+            self.label(axes, x, y)
         legend.add_to(self.plate)
+
+    def _size_panels(
+        self, room: float, height: float | None, square: bool, axis_labels: Sequence[tuple[str, str]]
+    ) -> None:
+        """Settle the panels' size, and the lines of their labels. Each further line of a y label narrows them."""
+        for lines in range(1, MOST_LABEL_LINES + 1):
+            self._y_lines = lines
+            self.room = room - LINE * (self._y_lines - 1)
+            self.height = height or min(0.9 * self.room, TALLEST_PANEL)
+            if square:
+                self.room = min(self.room, LARGEST_SQUARE)
+                self.height = self.room
+            if all(break_lines(y, self._y_room, self._y_lines) is not None for _, y in axis_labels):
+                break
+        fit_two_lines = all(break_lines(x, self._x_room, most_lines=2) is not None for x, _ in axis_labels)
+        self._x_lines = 2 if fit_two_lines else MOST_LABEL_LINES
+
+    @property
+    def _x_room(self) -> float:
+        return self.room + 0.24
+
+    @property
+    def _y_room(self) -> float:
+        return self.height + 0.4
 
     def label(self, axes: Axes, x: str = "", y: str = "") -> None:
         """Label a panel's axes. The labels have fixed places, which spares matplotlib from measuring every tick."""
-        axes.set_xlabel(fit(x, self.room + 0.24))
+        axes.set_xlabel(fit(x, self._x_room, self._x_lines))
         axes.xaxis.set_label_coords(0.5, -0.19 / self.height)
-        axes.set_ylabel(fit(y, self.height + 0.4, lines=1))
+        axes.set_ylabel(fit(y, self._y_room, self._y_lines))
         axes.yaxis.set_label_coords(-0.37 / self.room, 0.5)
 
     def _add_panel(self, title: str, left: float, top: float) -> Axes:
@@ -260,7 +315,7 @@ class _Key:
     """The legend on top of a page, and the height that it takes."""
 
     def __init__(self, entries: Sequence[tuple[str, LineOptions]], page_width: float) -> None:
-        self.labels = [fit(label, page_width / 2 - 0.55, lines=1) for label, _ in entries]
+        self.labels = [fit(label, min(page_width - 0.55, 3.05), lines=1) for label, _ in entries]
         self.handles = [Line2D([], [], **options) for _, options in entries]
         longest_label = max((inches(label) for label in self.labels), default=0)
         entry_width = longest_label + 0.5

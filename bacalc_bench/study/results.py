@@ -8,19 +8,23 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from bacalc_bench.analyses.age import AgainstAge
+from bacalc_bench.analyses.age.wording import verdicts_on_age
 from bacalc_bench.analyses.analysis import Findings
 from bacalc_bench.analyses.provenance import Provenance
 from bacalc_bench.data.cohort import Cohort
+from bacalc_bench.methods.entries import DISPLAY_NAMES
 from bacalc_bench.report.document import NOTES, SYNTHETIC, Document
 from bacalc_bench.report.outputs import write_document
 from bacalc_bench.report.page import Exports
-from bacalc_bench.report.section import Picture, Prose, Section, Verdict
+from bacalc_bench.report.section import Picture, Prose, Section, Verdict, with_headline
 from bacalc_bench.scoring.scores import Scores
 from bacalc_bench.scoring.table import scores_table
 from bacalc_bench.study.destination import destination_of
 from bacalc_bench.study.study import Study
 from bacalc_bench.study.study_file import shareable
 from bacalc_bench.support.errors import InputError
+from bacalc_bench.support.words import briefly_listed
 
 if TYPE_CHECKING:
     from bacalc_bench.report.style import Plate
@@ -118,11 +122,17 @@ def study_document(results: Results) -> Document:
     study = shareable(results.study)
     paragraph = " ".join(dict.fromkeys(sentence for section in results.sections for sentence in section.methods))
     references = sorted({reference for section in results.sections for reference in section.references})
-    failures = [
-        Verdict(DID_NOT_RUN, f"{name} is missing. {reason}", "bad", rank=0) for name, reason in results.failures.items()
-    ]
+    verdicts = _failures(results.failures)
+    against_age = results.findings.get(AgainstAge)
+    if against_age and not any(section.verdicts for section in results.sections):
+        verdicts += verdicts_on_age(against_age)
     sections = [
-        Section("Scores", verdicts=failures, notes=results.cohort.notes, files={"scores.csv": results.scores}),
+        Section(
+            "Scores",
+            verdicts=verdicts,
+            notes=results.cohort.notes,
+            files={"scores.csv": results.scores},
+        ),
         *results.sections,
         Section("Methods, for a manuscript", [Prose([paragraph]), Prose(references, "References")], rank=95),
         Section("The study as it ran", [Prose([study.to_toml()], verbatim=True)], rank=99),
@@ -137,7 +147,20 @@ def study_document(results: Results) -> Document:
             "methods_paragraph": paragraph,
         },
         banner=SYNTHETIC if results.cohort.everyone.provenance.synthetic else "",
+        scores=results.scored,
     )
+
+
+def _failures(reasons: Mapping[str, str]) -> list[Verdict]:
+    """A verdict on each method that did not run."""
+    names = [DISPLAY_NAMES.get(name, name) for name in reasons]
+    verdicts = [
+        Verdict(DID_NOT_RUN, f"{name} is missing. {reason}", "bad", rank=0)
+        for name, reason in zip(names, reasons.values(), strict=True)
+    ]
+    if len(verdicts) < 2:
+        return verdicts
+    return with_headline(verdicts, f"This report lacks {briefly_listed(names)}. The findings in full say why.")
 
 
 def write_results(results: Results, out: str | Path, inputs: Iterable[str | Path] = (), *, force: bool = False) -> Path:

@@ -14,7 +14,7 @@ def test_nhanes_dnam_ranks_every_clock_on_the_same_people_by_weight(real):
     assert ranking["n"].nunique() == 1
     assert ranking["weighted"].all()
     assert any("PhenoAge is Levine's methylation clock" in note for note in results.notes)
-    assert any("bortz is not the whole clock here" in note for note in results.notes)
+    assert any("Bortz clock is not the whole clock here" in note for note in results.notes)
     assert results.tables["missingness"].set_index("marker").loc["shbg", "share_missing"] == 1
 
 

@@ -24,10 +24,11 @@ def test_the_demo_report(written):
         page.index(text)
         for text in (
             "These data are synthetic",
-            "kdm matches BioAge (r:kdm, recorded)",
+            "match the R package BioAge",
+            "KDM matches KDM (BioAge in R, recorded)",
             "signed-r-char",
-            "predicts death",
-            "<figure",
+            "PCA-Dubina predicts death",
+            '<figure id="table',
         )
     ]
     assert order == sorted(order)

@@ -9,6 +9,7 @@ from bacalc_bench.agreement.tables import calibration, pairwise
 from bacalc_bench.analyses.fidelity.computation import FidelityResult
 from bacalc_bench.data.cohort import Cohort
 from bacalc_bench.outcomes.people import subgroups_of
+from bacalc_bench.report.identical import shared_rows
 from bacalc_bench.scoring.scores import Scores
 from bacalc_bench.support.progress import announce
 
@@ -81,6 +82,8 @@ def _worth_drawing(scores: Scores, fidelity: FidelityResult) -> list[tuple[str, 
     # One picture of exact agreement is enough.
     exact = [one.variant.name for one in fidelity.comparisons if one.matches]
     left_out = [best_known, *exact[1:]]
+    repeats = [other.name for row in shared_rows(scores, names) for other in row.others]
+    left_out += [name for name in repeats if name not in exact]
     pairs = [(name, references.get(name, best_known)) for name in names if name not in left_out]
     if "pca-dubina" in names and "kdm-bacalc" in names:
         # The pair of the BACalc paper's Figure 3.

@@ -6,6 +6,11 @@ import pandas as pd
 from bacalc_bench.agreement.tables import line_with_band
 from bacalc_bench.analyses.agreement.computation import AgreementResult
 from bacalc_bench.report import marks
+from bacalc_bench.report.names import (
+    acceleration_label,
+    display_names,
+    score_label,
+)
 from bacalc_bench.report.pair_plots import LINES, SMALLEST_DIFFERENCE, differences, panels_in_a_row, scatter_pair
 from bacalc_bench.report.style import Page, Plate, figure, look, row_labels
 
@@ -23,26 +28,33 @@ def _counted(result: AgreementResult) -> str:
     return marks.people_counted([result.pair(first, second)["n"] for first, second in result.drawn])
 
 
+def _in_a_row(pairs: int) -> int:
+    """So many panels that the scores fill one row, and their accelerations the row beneath, where that can be."""
+    return max(2, pairs) if pairs <= 4 else 4
+
+
+def _minus(result: AgreementResult, first: str, second: str) -> str:
+    return " minus ".join(display_names(result.scores, [first, second]))
+
+
 @figure
 def against_reference(result: AgreementResult, width: str) -> Plate:
     """Each method against its reference, on ages and on accelerations."""
     scores = result.scores
     panels = [(scale, first, second) for scale in ("age", "acceleration") for first, second in result.drawn]
-    titles = [f"{first} (y) against {second} (x)" for _, first, second in panels]
-    page = Page(width, titles, panels_in_a_row(len(panels)))
+    label_of = {"age": score_label, "acceleration": acceleration_label}
+    labels = [(label_of[scale](scores[second]), label_of[scale](scores[first])) for scale, first, second in panels]
+    page = Page(width, [""] * len(panels), _in_a_row(len(result.drawn)), square=True, axis_labels=labels)
     for axes, (scale, first, second) in zip(page.axes, panels, strict=True):
         if scale == "age":
-            label = "Score (years)"
             x = scores[second].values
             y = scores[first].values
         else:
-            label = "Acceleration (years)"
             x = scores[second].measure
             y = scores[first].measure
         scatter_pair(axes, x, y, look(first, scores)["color"], line_with_band(x, y))
         statistics = result.pair(first, second, scale)
         marks.corner(axes, f"r = {statistics['pearson']:.4f}\nMAE {statistics['mae']:.2f}")
-        page.label(axes, label, label)
     caption = (
         f"Pairs of methods, person by person ({_counted(result)}): first the scores, then the accelerations, which "
         f"are free of the age that both share. r is Pearson's, and MAE is in years. {LINES}"
@@ -57,8 +69,8 @@ def bland_altman(result: AgreementResult, width: str) -> Plate:
     statistics = {pair: result.pair(*pair) for pair in result.drawn}
     differing = [pair for pair in result.drawn if statistics[pair]["largest_difference"] > SMALLEST_DIFFERENCE]
     differing = differing[:MOST_DISTRIBUTIONS]
-    titles = [f"{first} minus {second}" for first, second in [*result.drawn, *differing]]
-    page = Page(width, titles, panels_in_a_row(len(titles)))
+    titles = [_minus(result, first, second) for first, second in [*result.drawn, *differing]]
+    page = Page(width, titles, panels_in_a_row(len(titles)), square=True)
     for axes, (first, second) in zip(page.axes, result.drawn, strict=False):
         levels = list(statistics[first, second][["bias", "lower_limit", "upper_limit"]])
         differences(page, axes, scores[first].values, scores[second].values, look(first, scores)["color"], levels)
@@ -79,7 +91,7 @@ def subgroup_bias(result: AgreementResult, width: str) -> Plate:
     labels, room = row_labels(subgroups, width)
     page = Page(
         width,
-        [f"{first} minus {second}" for first, second in biases],
+        [_minus(result, first, second) for first, second in biases],
         columns=3 if width == "double" else 1,
         height=0.15 * len(labels) + 0.1,
         left=0.3,

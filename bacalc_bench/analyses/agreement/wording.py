@@ -1,15 +1,23 @@
 """The agreement between methods in the report."""
 
+from dataclasses import replace
+
 import pandas as pd
 
 from bacalc_bench.analyses.agreement import figures
 from bacalc_bench.analyses.agreement.computation import AgreementResult
-from bacalc_bench.analyses.fidelity.wording import QUESTION, RANK, full_name
+from bacalc_bench.analyses.fidelity.wording import full_name
 from bacalc_bench.report.cells import across, estimates
-from bacalc_bench.report.formats import Column
-from bacalc_bench.report.section import Block, Picture, Section, Table, Verdict
+from bacalc_bench.report.formats import Column, value_range
+from bacalc_bench.report.identical import shared_rows
+from bacalc_bench.report.names import (
+    display_name,
+)
+from bacalc_bench.report.section import Block, Picture, Section, Table, Verdict, with_headline
 
 TITLE = "Agreement between methods"
+OF_METHODS = "How the methods agree with one another"
+RANK_OF_METHODS = 47
 READY_MADE = "How the ready-made ages agree with the others"
 RANK_OF_READY_MADE = 48
 BY_CONSTRUCTION = (
@@ -22,9 +30,11 @@ METHODS = (
 )
 BLAND_ALTMAN = (
     "Bland JM, Altman DG. Statistical methods for assessing agreement between two methods of clinical measurement. "
-    "Lancet 1986;1:307-310."
+    "Lancet 1986;327:307-310. doi:10.1016/S0140-6736(86)90837-8."
 )
+PAIR = {"first": Column(format="method"), "second": Column(format="method")}
 COLUMNS = {
+    **PAIR,
     "spearman": Column("Spearman r", 4),
     "ccc": Column("CCC", 4),
     "lower_limit": Column(format=2),
@@ -53,14 +63,36 @@ def section(result: AgreementResult) -> Section:
             result.by_subgroup,
             "Mean difference by sex and age",
             BY_CONSTRUCTION,
+            columns=PAIR,
             shape=_subgroups_across,
         ),
     ]
     if not result.drawn:
         blocks = [block for block in blocks if isinstance(block, Table)]
     counts = {"in the largest pair": int(result.table["n"].max())}
-    verdicts = [*_other_methods(result), *_ready_made(result)]
+    of_methods = _other_methods(result)
+    verdicts = [*of_methods, *_ready_made(result)]
+    if verdicts:
+        # One headline covers all ages, so both kinds of verdict stand under one question.
+        question = OF_METHODS if of_methods else READY_MADE
+        verdicts = with_headline([replace(verdict, question=question) for verdict in verdicts], _headline(result))
     return Section(TITLE, blocks, verdicts, methods=[METHODS], references=[BLAND_ALTMAN], counts=counts, rank=45)
+
+
+def _headline(result: AgreementResult) -> str:
+    """How far apart the ages of different methods lie, and how alike their accelerations are."""
+    distinct = [row.name for row in shared_rows(result.scores, result.scores.in_years)]
+    families = {name: result.scores[name].setup.entry.family for name in distinct}
+    pairs = result.table[result.table["first"].isin(distinct) & result.table["second"].isin(distinct)]
+    pairs = pairs[pairs["first"].map(families) != pairs["second"].map(families)]
+    if pairs.empty:
+        return ""
+    apart = value_range(pairs.loc[pairs["scale"] == "age", "mae"], decimals=1)
+    alike = value_range(pairs.loc[pairs["scale"] == "acceleration", "pearson"], decimals=2)
+    return (
+        f"Two different clocks put one person {apart} years apart on average, and their accelerations correlate at "
+        f"{alike}."
+    )
 
 
 def _subgroups_across(table: pd.DataFrame) -> pd.DataFrame:
@@ -79,8 +111,8 @@ def _ready_made(result: AgreementResult) -> list[Verdict]:
         other = closest["second"] if closest["first"] == name else closest["first"]
         nearest = ", which is the closest" if len(pairs) > 1 else ""
         text = (
-            f"On average {name} lies {closest['mae']:.3g} years from {full_name(result.scores[other])}{nearest}. "
-            f"{_correlations(result, name, other)}"
+            f"On average {display_name(score)} lies {closest['mae']:.3g} years from "
+            f"{full_name(result.scores[other])}{nearest}. {_correlations(result, name, other)}"
         )
         verdicts.setdefault(frozenset((name, other)), Verdict(READY_MADE, text, rank=RANK_OF_READY_MADE))
     return list(verdicts.values())
@@ -97,10 +129,10 @@ def _other_methods(result: AgreementResult) -> list[Verdict]:
             continue
         ages = result.pair(first, second, "age")
         text = (
-            f"{first} is another method than {full_name(result.scores[second])}, and lies {ages['mae']:.3g} years "
-            f"from it on average. {_correlations(result, first, second)}"
+            f"{display_name(result.scores[first])} is another method than {full_name(result.scores[second])}, and "
+            f"lies {ages['mae']:.3g} years from it on average. {_correlations(result, first, second)}"
         )
-        verdicts.append(Verdict(QUESTION, text, rank=RANK))
+        verdicts.append(Verdict(OF_METHODS, text, rank=RANK_OF_METHODS))
     return verdicts
 
 

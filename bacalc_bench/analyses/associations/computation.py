@@ -12,6 +12,9 @@ from bacalc_bench.data.variable import Variable
 from bacalc_bench.outcomes.associations import associate
 from bacalc_bench.outcomes.people import People, spread
 from bacalc_bench.outcomes.terms import terms
+from bacalc_bench.report.names import (
+    display_name,
+)
 from bacalc_bench.scoring.scores import Scores
 from bacalc_bench.support.arrays import Floats
 from bacalc_bench.support.errors import InputError
@@ -41,7 +44,7 @@ def relate_to_variables(scores: Scores, cohort: Cohort, variables: Sequence[Vari
             try:
                 found = associate(measures[name] / sd, exposures, replace(people, covariates=other_covariates))
             except InputError as error:
-                notes.append(f"{name} has no association with {variable.header}: {error}")
+                notes.append(f"{display_name(scores[name])} has no association with {variable.header}: {error}")
                 continue
             labels = {"method": name, "variable": variable.header}
             rows += [{**labels, **row, "sd_of_score": sd, "weighted": people.weighted} for row in found]

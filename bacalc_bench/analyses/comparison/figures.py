@@ -33,14 +33,14 @@ def two_columns(pair: TwoColumns, width: str = "double") -> Plate:
     >>> figures.two_columns(pair).savefig("two_columns.pdf")
     """
     estimates = pair.statistics["estimate"]
-    titles = [f"{pair.first_name} (y) against {pair.second_name} (x)", f"{pair.first_name} minus {pair.second_name}"]
-    page = Page(width, titles, columns=2)
+    titles = ["", f"{pair.first_name} minus {pair.second_name}"]
+    labels = [(f"{pair.second_name} ({pair.unit})", f"{pair.first_name} ({pair.unit})")]
+    page = Page(width, titles, columns=2, square=True, axis_labels=labels)
     scatter_panel, difference_panel = page.axes
     colour = COLOURS[0]
 
     scatter_pair(scatter_panel, x=pair.second, y=pair.first, colour=colour, line=pair.line)
     marks.corner(scatter_panel, f"r = {estimates['pearson']:.4f}")
-    page.label(scatter_panel, x=f"Value ({pair.unit})", y=f"Value ({pair.unit})")
 
     levels = [estimates["bias"], estimates["lower_limit"], estimates["upper_limit"]]
     differences(page, difference_panel, pair.first, pair.second, colour, levels, pair.unit)

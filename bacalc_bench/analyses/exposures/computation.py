@@ -19,6 +19,9 @@ from bacalc_bench.outcomes.capping import Limits
 from bacalc_bench.outcomes.comparing import holm
 from bacalc_bench.outcomes.people import People, spread
 from bacalc_bench.outcomes.regression import people_as_sampled
+from bacalc_bench.report.names import (
+    display_name,
+)
 from bacalc_bench.scoring.scores import Score, Scores
 from bacalc_bench.support.arrays import Mask
 from bacalc_bench.support.errors import InputError
@@ -38,6 +41,7 @@ class Studied:
     """One exposure: how it divides the `n` people, how many `lack` it or a covariate, and its Table 1."""
 
     name: str
+    unit: str | None
     division: Division
     n: int
     lack: int
@@ -57,7 +61,7 @@ class ExposuresResult:
     slopes: pd.DataFrame
     tests: pd.DataFrame
     curves: pd.DataFrame
-    methods: list[str]
+    methods: Scores
     notes: list[str]
     roles: Roles
 
@@ -100,7 +104,7 @@ def relate_to_exposures(cohort: Cohort, scores: Scores, exposures: Sequence[Expo
         slopes=pd.DataFrame(found.slopes),
         tests=_corrected(pd.DataFrame(found.tests)),
         curves=pd.DataFrame(found.curves),
-        methods=list(scores),
+        methods=scores,
         notes=list(dict.fromkeys([*scores.validation_notes, *found.notes])),
         roles=cohort.roles,
     )
@@ -127,7 +131,7 @@ def _study(exposure: Exposure, cohort: Cohort, scores: Scores, found: _Rows) -> 
         try:
             _relate_score(score, setting, found)
         except InputError as error:
-            found.notes.append(f"{name} is not related to {exposure.name}: {error}")
+            found.notes.append(f"{display_name(score)} is not related to {exposure.name}: {error}")
     groups = {EVERYONE: rows}
     for label, members in setting.division.groups.masks().items():
         groups[f"{label} (class)" if label == EVERYONE else label] = members
@@ -136,6 +140,7 @@ def _study(exposure: Exposure, cohort: Cohort, scores: Scores, found: _Rows) -> 
     could_enter = replace(fullest, covariates={}).known() & has_score
     return Studied(
         exposure.name,
+        cohort.people.unit_of(exposure.name),
         setting.division,
         n=int(np.count_nonzero(rows)),
         lack=int(np.count_nonzero(could_enter & ~rows)),

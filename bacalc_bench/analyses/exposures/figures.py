@@ -4,11 +4,16 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from bacalc_bench.analyses.differences import YEARS, reported_column, reported_unit
+from bacalc_bench.analyses.differences import reported_column, reported_unit
 from bacalc_bench.analyses.exposures.computation import ADJUSTED, BASIC, CAPPED, ExposuresResult
 from bacalc_bench.analyses.exposures.division import Division
 from bacalc_bench.report import marks
 from bacalc_bench.report.formats import weighting
+from bacalc_bench.report.identical import shared_rows_in, sharing_note, without_repeats
+from bacalc_bench.report.names import (
+    marker_label,
+    marker_names,
+)
 from bacalc_bench.report.style import FAINT, INK, Page, Plate, figure, look, row_labels
 
 MOST_ROWS = 40
@@ -22,17 +27,18 @@ def exposure_classes(result: ExposuresResult, width: str) -> Plate:
     source = result.classes[result.classes["model"] != CAPPED]
     classes = source[["exposure", "class"]].drop_duplicates()
     shown = classes.head(MOST_ROWS).assign(row=lambda table: np.arange(len(table)))
-    labels, room = row_labels(shown["exposure"] + ", " + shown["class"], width)
-    methods = list(source["method"].unique())
+    labels, room = row_labels(shown["exposure"].map(marker_names(shown["exposure"])) + ", " + shown["class"], width)
+    method_rows = shared_rows_in(source, result.methods)
+    methods = [row.name for row in method_rows]
     has_two_models = (source["model"] == ADJUSTED).any()
     page = Page(
         width,
-        methods,
+        [row.label for row in method_rows],
         columns=3 if width == "double" else 1,
         height=ROW_HEIGHT * len(shown) + 0.1,
         left=0.2,
         first_left=room,
-        key=marks.filled_and_hollow_key("adjusted model", "basic model") if has_two_models else (),
+        key=marks.filled_and_hollow_key("Adjusted model", "Basic model") if has_two_models else (),
     )
     placed = source.merge(shown)
     for axes, method in zip(page.axes, methods, strict=True):
@@ -52,7 +58,7 @@ def exposure_classes(result: ExposuresResult, width: str) -> Plate:
     marks.rows_axis(page, labels, null=0)
     caption = (
         f"Differences from each exposure's reference class, with 95% intervals ({_people_and_model(result, source)}). "
-        f"{weighting(source)}"
+        f"{weighting(source)}{sharing_note(method_rows)}"
     )
     if len(classes) > MOST_ROWS:
         caption += f" The first {MOST_ROWS} of {len(classes)} classes are shown."
@@ -64,19 +70,22 @@ def exposure_curves(result: ExposuresResult, width: str) -> Plate:
     """Each score's acceleration along each measured exposure, as a spline with its band."""
     keys = ["exposure", "method", "model"]
     source = result.curves.merge(result.tests.loc[result.tests["main"], keys])
-    panels = [curve for _, curve in source.groupby(keys, sort=False)]
+    methods = shared_rows_in(source, result.methods)
+    panels = [curve for _, curve in without_repeats(source, methods).groupby(keys, sort=False)]
     shown = panels[:MOST_PANELS]
     divisions = {exposure.name: exposure.division for exposure in result.exposures}
-    methods = source["method"].nunique()
-    page = Page(width, [curve["method"].iloc[0] for curve in shown], columns=2 if methods in (2, 4) else 3, height=1.5)
+    labels = {exposure.name: marker_label(exposure.name, exposure.unit) for exposure in result.exposures}
+    titles = {row.name: row.label for row in methods}
+    columns = 2 if len(methods) in (2, 4) else 3
+    page = Page(width, [titles[curve["method"].iloc[0]] for curve in shown], columns, height=1.5)
     for axes, curve in zip(page.axes, shown, strict=True):
         first = curve.iloc[0]
         _draw_curve(axes, curve, divisions[first["exposure"]], look(first["method"], result.methods)["color"])
-        page.label(axes, first["exposure"], _axis_label(first["unit"]))
+        page.label(axes, labels[first["exposure"]], _axis_label(first["unit"]))
     caption = (
         "Restricted cubic splines with pointwise 95% bands, as differences from the exposure's median, from its 1st to "
         f"its 99th percentile ({_people_and_model(result, source)}). Ticks mark the knots. A log axis shows a spline "
-        f"of the logarithm. {weighting(source)}"
+        f"of the logarithm. {weighting(source)}{sharing_note(methods)}"
     )
     if len(panels) > MOST_PANELS:
         caption += f" The first {MOST_PANELS} of {len(panels)} curves are shown."
@@ -101,7 +110,7 @@ def _draw_curve(axes: Axes, curve: pd.DataFrame, division: Division, colour: str
 
 
 def _axis_label(unit: str) -> str:
-    return "Difference in years" if unit == YEARS else f"Difference in {reported_unit(unit)}s"
+    return f"Difference ({reported_unit(unit)})"
 
 
 def _people_and_model(result: ExposuresResult, shown: pd.DataFrame) -> str:

@@ -6,10 +6,18 @@ import pandas as pd
 from bacalc_bench.analyses.differences import MOVED, YEARS, Row, holm_sentence, in_words, short_number
 from bacalc_bench.analyses.exposures.computation import CAPPED, ExposuresResult, Studied
 from bacalc_bench.analyses.exposures.models import PER_SD
+from bacalc_bench.analyses.survival.sentences import MOST_IN_A_HEADLINE
 from bacalc_bench.outcomes.comparing import LEVEL
 from bacalc_bench.outcomes.regression import SMALL_CLASS
-from bacalc_bench.report.section import Verdict
-from bacalc_bench.support.words import listed
+from bacalc_bench.report.identical import shared_rows_in, without_repeats
+from bacalc_bench.report.names import (
+    display_name,
+    display_names,
+    marker_in_sentence,
+    marker_name,
+)
+from bacalc_bench.report.section import Verdict, with_headline
+from bacalc_bench.support.words import briefly_listed, counted, listed
 
 QUESTION = "Who seems older"
 RANK = 20
@@ -21,35 +29,61 @@ LARGE_SHARE = 0.2
 def verdicts(result: ExposuresResult) -> list[Verdict]:
     """One verdict for each exposure, and one on how to read them all."""
     main = result.tests[result.tests["main"]]
+    distinct = without_repeats(main, shared_rows_in(main, result.methods))
     texts = []
     for exposure in result.exposures:
-        tests = main[main["exposure"] == exposure.name]
+        tests = distinct[distinct["exposure"] == exposure.name]
         if len(tests):
             texts.append(_of_exposure(result, exposure, tests))
     caveat = "These are associations at one time. They do not show that an exposure changes how people age."
     texts.append(" ".join([caveat, *holm_sentence(int(main["p_holm"].notna().sum()))]))
-    return [Verdict(QUESTION, text, rank=RANK) for text in texts]
+    return with_headline([Verdict(QUESTION, text, rank=RANK) for text in texts], _headline(result, distinct))
+
+
+def _headline(result: ExposuresResult, tests: pd.DataFrame) -> str:
+    """What the first few exposures clearly go with, and which go with nothing."""
+    sentences = []
+    unclear = []
+    for exposure in result.exposures:
+        own = tests[tests["exposure"] == exposure.name]
+        by_finding: dict[str, list[str]] = {}
+        for test in own[own["p_holm"] < LEVEL].to_dict("records"):
+            finding = _finding(exposure, test, _quoted(result, exposure, test, test["model"]))
+            by_finding.setdefault(finding, []).append(display_name(result.methods[test["method"]]))
+        if by_finding:
+            findings = "; ".join(f"by {briefly_listed(names)}{finding}" for finding, names in by_finding.items())
+            sentences.append(f"{marker_name(exposure.name)}: {findings}.")
+        elif len(own):
+            unclear.append(marker_in_sentence(exposure.name))
+    if len(sentences) > MOST_IN_A_HEADLINE:
+        further = counted(len(sentences) - MOST_IN_A_HEADLINE, "more exposure")
+        sentences[MOST_IN_A_HEADLINE:] = [f"The findings in full have {further} with a clear association."]
+    if unclear:
+        sentences.append(f"No score clearly differs with {briefly_listed(unclear, 'or')}.")
+    return " ".join([*sentences, "Associations do not show a cause."])
 
 
 def _of_exposure(result: ExposuresResult, exposure: Studied, tests: pd.DataFrame) -> str:
     adjustment = tests["adjusted_for"].iloc[0]
-    sentences = [f"{exposure.name} was studied in {exposure.n:,} people, allowing for {adjustment}."]
+    sentences = [f"{marker_name(exposure.name)} was studied in {exposure.n:,} people, allowing for {adjustment}."]
     for test in tests.to_dict("records"):
         quoted = _quoted(result, exposure, test, test["model"])
-        sentences.append(f"{_finding(exposure, test, quoted)}: {_evidence(exposure, quoted)}.")
+        method = display_name(result.methods[test["method"]])
+        sentences.append(f"By {method}{_finding(exposure, test, quoted)}: {_evidence(exposure, quoted)}.")
         if test["adjusted_for"] != adjustment:
             sentences.append(f"That allows for {test['adjusted_for']}.")
         if test["capped"]:
             sentences += _capping(result, exposure, test, quoted)
-    bent = list(tests.loc[tests["p_nonlinear_holm"] < LEVEL, "method"])
+    bent = display_names(result.methods, tests.loc[tests["p_nonlinear_holm"] < LEVEL, "method"])
     if bent:
         curve = exposure.division.curve
         scale = " on the log scale" if curve is not None and curve.is_log else ""
         sentences.append(f"By {listed(bent)} the relation is clearly not a straight line{scale}, so read the curve.")
-    built_in = list(tests.loc[tests["is_marker"], "method"])
+    built_in = display_names(result.methods, tests.loc[tests["is_marker"], "method"])
     if built_in:
-        sentences.append(f"{exposure.name} is a marker of {listed(built_in)}, where an association is built in.")
-    return " ".join(sentences)
+        name = marker_name(exposure.name)
+        sentences.append(f"{name} is a marker of {listed(built_in)}, where an association is built in.")
+    return "\n".join(sentences)
 
 
 def _rows_of(table: pd.DataFrame, test: Row, model: str) -> pd.DataFrame:
@@ -73,25 +107,25 @@ def _quoted(result: ExposuresResult, exposure: Studied, test: Row, model: str) -
 
 
 def _finding(exposure: Studied, test: Row, quoted: pd.DataFrame) -> str:
-    method = test["method"]
+    """What a test shows, in words that follow "By KDM"."""
     if pd.isna(test["p_holm"]):
-        return f"By {method} it cannot be tested"
+        return " it cannot be tested"
     if test["p_holm"] >= LEVEL:
         what = "trend" if exposure.division.is_measured else "difference"
         after_correction = " after correction" if test["p"] < LEVEL else ""
-        finding = f"By {method} there is no clear {what}{after_correction}"
+        finding = f" there is no clear {what}{after_correction}"
         if test["test"] == "classes" and test["p_trend"] < LEVEL:
             finding += f", though the classes' order suggests a trend (uncorrected p = {test['p_trend']:.2g})"
         return finding
     if exposure.division.is_measured:
         slope = test["trend"] if test["test"] == "trend" else quoted["difference"].iloc[0]
-        return f"By {method}, people with higher values {_seem(slope, test['unit'])}"
+        return f", people with higher values {_seem(slope, test['unit'])}"
     if len(quoted) == 1:
         (only,) = quoted.to_dict("records")
-        return f"By {method}, people with “{only['class']}” {_seem(only['difference'], test['unit'])}"
+        return f", people with “{only['class']}” {_seem(only['difference'], test['unit'])}"
     if test["p_trend"] < LEVEL:
-        return f"By {method} the classes clearly differ, with a trend {'upwards' if test['trend'] > 0 else 'downwards'}"
-    return f"By {method} the classes clearly differ"
+        return f" the classes clearly differ, with a trend {'upwards' if test['trend'] > 0 else 'downwards'}"
+    return " the classes clearly differ"
 
 
 def _seem(difference: float, unit: str) -> str:

@@ -4,7 +4,7 @@ from functools import partial
 
 import pandas as pd
 
-from bacalc_bench.analyses.characteristics import groups_across, table_note
+from bacalc_bench.analyses.characteristics import table_one
 from bacalc_bench.analyses.differences import P_HOLM, reported_column, reported_unit, short_number
 from bacalc_bench.analyses.exposures import figures
 from bacalc_bench.analyses.exposures.computation import ADJUSTED, BASIC, CAPPED, ExposuresResult, Studied
@@ -12,10 +12,13 @@ from bacalc_bench.analyses.exposures.verdicts import verdicts
 from bacalc_bench.analyses.survival.sentences import CAPPING, HOLM, design_sentences
 from bacalc_bench.report.cells import across
 from bacalc_bench.report.formats import Column, with_interval
+from bacalc_bench.report.names import (
+    marker_in_sentence,
+)
 from bacalc_bench.report.section import Block, Picture, Section, Table
 from bacalc_bench.support.words import listed
 
-HARRELL = "Harrell FE. Regression Modeling Strategies. 2nd ed. Cham: Springer; 2015."
+HARRELL = "Harrell FE. Regression Modeling Strategies. 2nd ed. Cham: Springer; 2015. doi:10.1007/978-3-319-19425-7."
 BY_CLASS = (
     "Each score's acceleration was regressed on each exposure by class, in the people who had every covariate. The "
     "tests of all exposures and scores were corrected together (Holm, 1979)."
@@ -25,7 +28,9 @@ BY_QUARTILE = (
     "cubic splines with knots at the 5th, 35th, 65th and 95th percentiles (Harrell, 2015)."
 )
 HEADINGS = {BASIC: "Basic model", ADJUSTED: "Adjusted model", CAPPED: "Extreme scores capped"}
+EXPOSURE = {"exposure": Column(format="marker")}
 TEST_COLUMNS = {
+    **EXPOSURE,
     "p_classes": Column("p, any class", "p"),
     "p_trend": Column("p, trend", "p"),
     "p_nonlinear": Column("p, bend", "p"),
@@ -44,7 +49,8 @@ def section(result: ExposuresResult) -> Section:
         references.append(HARRELL)
     for exposure in result.exposures:
         if exposure.division.curve is not None and exposure.division.curve.is_log:
-            methods.append(f"The trend and the spline of {exposure.name} were fitted to its logarithm.")
+            name = marker_in_sentence(exposure.name)
+            methods.append(f"The trend and the spline of {name} were fitted to its logarithm.")
     if result.tests["capped"].any():
         methods.append(CAPPING)
     is_weighted = bool(result.tests["weighted"].any())
@@ -70,6 +76,7 @@ def _estimates(result: ExposuresResult) -> list[Block]:
             result.classes,
             "Acceleration by class or quartile",
             " ".join([f"The difference from the reference class (95% CI). {models}", *_remarks(result)]),
+            columns=EXPOSURE,
             shape=partial(_models_across, labels=["class", "n", "note"]),
         ),
         Table(
@@ -77,7 +84,7 @@ def _estimates(result: ExposuresResult) -> list[Block]:
             result.slopes,
             "Acceleration per SD",
             f"The slope of a straight line (95% CI); for a skewed, positive exposure also per doubling. {models}",
-            columns={"sd_of_exposure": Column("SD of the exposure")},
+            columns={**EXPOSURE, "sd_of_exposure": Column("SD of the exposure")},
             shape=partial(_models_across, labels=["per", "sd_of_exposure", "n"]),
         ),
         Table(
@@ -139,15 +146,11 @@ def _models_across(table: pd.DataFrame, labels: list[str]) -> pd.DataFrame:
 
 
 def _table_one(exposure: Studied, place: int, is_weighted: bool) -> Table:
-    note = table_note(is_weighted)
+    note = ""
     if exposure.lack:
         note += f" Another {exposure.lack:,} have a score but lack the exposure or a covariate, and are in no model."
     if exposure.division.is_measured:
         note += f" The exposure's SD is {short_number(exposure.division.sd)}."
-    return Table(
-        f"table_one_{place + 1}" if place else "table_one",
-        exposure.table_one,
-        f"Characteristics of the people, by {exposure.name}",
-        note,
-        shape=groups_across,
-    )
+    name = f"table_one_{place + 1}" if place else "table_one"
+    title = f"Characteristics of the people, by {marker_in_sentence(exposure.name)}"
+    return table_one(name, exposure.table_one, title, is_weighted, note)

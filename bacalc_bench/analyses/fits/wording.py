@@ -1,7 +1,7 @@
 """The fits in the report, and the opening of the methods paragraph."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import pandas as pd
@@ -14,11 +14,16 @@ from bacalc_bench.methods.method import Method
 from bacalc_bench.methods.published.method import PublishedClock
 from bacalc_bench.methods.published.optional import unmeasured_markers
 from bacalc_bench.report.cells import across, estimates
+from bacalc_bench.report.names import (
+    display_name,
+    marker_in_sentence,
+)
 from bacalc_bench.report.section import Prose, Section, Table
 from bacalc_bench.scoring.scores import Score, Scores
 from bacalc_bench.support.words import listed
 
 MOST_EQUATION_BLOCKS = 40
+MOST_MARKERS_NAMED = 60
 
 
 class Family(NamedTuple):
@@ -30,11 +35,11 @@ class Family(NamedTuple):
 
 LEVINE = (
     "Levine ME, Lu AT, Quach A, et al. An epigenetic biomarker of aging for lifespan and healthspan. "
-    "Aging 2018;10:573-591."
+    "Aging 2018;10:573-591. doi:10.18632/aging.101414."
 )
 BIOAGE = (
     "Kwon D, Belsky DW. A toolkit for quantification of biological age from blood chemistry and organ function test "
-    "data: BioAge. GeroScience 2021;43:2795-2808."
+    "data: BioAge. GeroScience 2021;43:2795-2808. doi:10.1007/s11357-021-00480-5."
 )
 FAMILIES = {
     "pca-dubina": Family(
@@ -46,18 +51,18 @@ FAMILIES = {
     "kdm": Family(
         "the Klemera-Doubal method (Klemera and Doubal, 2006)",
         "Klemera P, Doubal S. A new approach to the concept and computation of biological age. "
-        "Mech Ageing Dev 2006;127:240-248.",
+        "Mech Ageing Dev 2006;127:240-248. doi:10.1016/j.mad.2005.10.004.",
     ),
     "phenoage": Family("PhenoAge trained with Gompertz models (Levine et al., 2018)", LEVINE),
     "hd": Family(
         "homeostatic dysregulation (Cohen et al., 2013)",
         "Cohen AA, Milot E, Yong J, et al. A novel statistical approach shows evidence for multi-system physiological "
-        "dysregulation during aging. Mech Ageing Dev 2013;134:110-117.",
+        "dysregulation during aging. Mech Ageing Dev 2013;134:110-117. doi:10.1016/j.mad.2013.01.004.",
     ),
     "ppa": Family(
         "personalized physiological age (Bernard et al., 2023)",
         "Bernard D, Doumard E, Ader I, et al. Explainable machine learning framework to predict personalized "
-        "physiological aging. Aging Cell 2023;22:e13872.",
+        "physiological aging. Aging Cell 2023;22:e13872. doi:10.1111/acel.13872.",
     ),
 }
 KIND_OF_ONE = {
@@ -76,6 +81,7 @@ IMPUTATIONS = {
     "knn": "imputed from the five nearest complete training rows",
     "knn-sklearn": "imputed by scikit-learn's KNNImputer",
     "mice": "imputed once by chained linear regressions",
+    "lowrank": "imputed by low-rank completion of the markers' normal scores",
     "none": "not imputed",
 }
 
@@ -109,7 +115,8 @@ def section(result: FitsResult) -> Section:
 
 
 def _methods_across(table: pd.DataFrame) -> pd.DataFrame:
-    return across(table, ["group", "parameter"], estimates(table, "value", "precise"))
+    labels = ["group", "parameter"] if table["group"].nunique() > 1 else ["parameter"]
+    return across(table, labels, estimates(table, "value", "precise")).fillna("")
 
 
 def _computed(scores: Scores) -> dict[str, Score]:
@@ -137,15 +144,21 @@ def _markers(score: Score) -> str:
     held = unmeasured_markers(model.clock, score.sample) if isinstance(model, PublishedClock) else []
     measured = [marker for marker in model.panel() if marker not in held]
     if held and measured:
-        return f"{listed(measured)} (with {listed(held)} held at the clock's means)"
-    return listed(model.panel())
+        return f"{_in_words(measured)} (with {_in_words(held)} held at the clock's means)"
+    return _in_words(model.panel())
+
+
+def _in_words(markers: Sequence[str]) -> str:
+    if len(markers) > MOST_MARKERS_NAMED:
+        return f"the {len(markers):,} in tables/missingness.csv"
+    return listed(map(marker_in_sentence, markers))
 
 
 def _what_was_computed(result: FitsResult, families: list[Family]) -> list[str]:
     if not families:
         return []
     methods = listed(family.words for family in families)
-    scores = _computed(result.scores)
+    scores = {display_name(score): score for score in _computed(result.scores).values()}
     markers = {name: _markers(score) for name, score in scores.items()}
     training = {name: _training(score) for name, score in scores.items() if score.model.trained}
     missing = {name: _missing_values(score.model) for name, score in scores.items()}
@@ -161,9 +174,9 @@ def _what_was_computed(result: FitsResult, families: list[Family]) -> list[str]:
 def _what_was_given(result: FitsResult, families: list[Family]) -> list[str]:
     """The sentences on ready-made columns. They open the paragraph if no method of the `families` was computed."""
     names_by_kind = defaultdict(list)
-    for name, score in result.scores.items():
+    for score in result.scores.values():
         if score.is_column:
-            names_by_kind[score.kind].append(name)
+            names_by_kind[score.kind].append(display_name(score))
     sentences = []
     if not families:
         sentences.append(

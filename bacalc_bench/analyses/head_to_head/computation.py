@@ -20,6 +20,9 @@ from bacalc_bench.outcomes.design import standard_error
 from bacalc_bench.outcomes.discrimination import concordance
 from bacalc_bench.outcomes.measure import Measure
 from bacalc_bench.outcomes.people import People
+from bacalc_bench.report.names import (
+    display_name,
+)
 from bacalc_bench.scoring.scores import Scores
 from bacalc_bench.support.arrays import Z95, Mask
 from bacalc_bench.support.errors import InputError
@@ -57,7 +60,7 @@ class HeadToHeadResult:
     given: pd.DataFrame
     in_sample: dict[str, int]
     notes: list[str]
-    methods: list[str]
+    methods: Scores
     adjustment: str
     event: str
     roles: Roles
@@ -68,7 +71,7 @@ def compare_scores(cohort: Cohort, scores: Scores) -> HeadToHeadResult:
     if cohort.follow_up is None:
         raise InputError("it needs follow-up. Give --time, --time-unit and --event.")
     people = People.of(cohort)
-    found = head_to_head(scores.measures, people)
+    found = head_to_head(scores.measures, people, {name: display_name(score) for name, score in scores.items()})
     in_sample = count_in_sample(cohort, scores, dict.fromkeys(found.scores["method"], found.rows))
     marked = list(in_sample)
     return HeadToHeadResult(
@@ -77,16 +80,20 @@ def compare_scores(cohort: Cohort, scores: Scores) -> HeadToHeadResult:
         given=found.given.assign(in_sample=found.given[["method", "given"]].isin(marked).any(axis=1)),
         in_sample=in_sample,
         notes=[*scores.validation_notes, *found.notes],
-        methods=list(scores),
+        methods=scores,
         adjustment=people.adjustment,
         event=people.event_name,
         roles=cohort.roles,
     )
 
 
-def head_to_head(measures: Mapping[str, Measure], everyone: People) -> Comparison:
-    """Fit each score and each pair among the people who have every score."""
-    entrants = choose_entrants(measures, everyone)
+def head_to_head(
+    measures: Mapping[str, Measure], everyone: People, shown_as: Mapping[str, str] | None = None
+) -> Comparison:
+    """Fit each score and each pair among the people who have every score. `shown_as` has the names that notes use."""
+    if shown_as is None:
+        shown_as = {name: name for name in measures}
+    entrants = choose_entrants(measures, everyone, shown_as)
     # Sorting by time once makes the sort within each model cheap.
     chosen = np.flatnonzero(entrants.rows)
     chosen = chosen[np.argsort(everyone.months[chosen], kind="stable")]
@@ -95,7 +102,7 @@ def head_to_head(measures: Mapping[str, Measure], everyone: People) -> Compariso
 
     threads = max(2, PEOPLE_AT_ONCE // len(chosen))
     named = [(name, replace(measures[name], values=measures[name].values[chosen])) for name in entrants.names]
-    fitted = run_tasks("Head to head, each score", partial(fit_alone, people), named, threads)
+    fitted = run_tasks("Head to head, each score", partial(fit_alone, people, shown_as), named, threads)
     failures = [message for message in fitted if isinstance(message, str)]
     contenders = [contender for contender in fitted if isinstance(contender, Contender)]
     if len(contenders) < 2:

@@ -24,20 +24,23 @@ class Entrants(NamedTuple):
     notes: list[str]
 
 
-def choose_entrants(measures: Mapping[str, Measure], people: People) -> Entrants:
-    """All scores on the people who have them all, less any score that would leave too few events."""
+def choose_entrants(measures: Mapping[str, Measure], people: People, shown_as: Mapping[str, str]) -> Entrants:
+    """All scores on the people who have them all, less any score that would leave too few events.
+
+    `shown_as` has the names that notes use.
+    """
     if len(measures) < 2:
         raise InputError("it needs at least two scores. Name more with --method or --score.")
     scored = {name: people.scored(measure.values) for name, measure in measures.items()}
     names = _sharing_enough_events(scored, people)
     rows = np.logical_and.reduce([scored[name] for name in names])
     notes = [
-        f"{name} is not compared head to head: fewer than {FEWEST_EVENTS} people with the event have both it and the "
-        "other scores."
+        f"{shown_as[name]} is not compared head to head: fewer than {FEWEST_EVENTS} people with the event have both it "
+        "and the other scores."
         for name in measures
         if name not in names
     ]
-    return Entrants(names, rows, notes + _note_on_people(scored, names, rows))
+    return Entrants(names, rows, notes + _note_on_people({shown_as[name]: scored[name] for name in names}, rows))
 
 
 def _sharing_enough_events(scored: Mapping[str, Mask], people: People) -> list[str]:
@@ -61,14 +64,14 @@ def _sharing_enough_events(scored: Mapping[str, Mask], people: People) -> list[s
     return [name for name in names if name in chosen]
 
 
-def _note_on_people(scored: Mapping[str, Mask], names: list[str], rows: Mask) -> list[str]:
+def _note_on_people(scored: Mapping[str, Mask], rows: Mask) -> list[str]:
     """Where the scores cover different people, say how many are lost, and which scores cover the fewest."""
-    counts = {name: np.count_nonzero(scored[name]) for name in names}
+    counts = {name: np.count_nonzero(own_rows) for name, own_rows in scored.items()}
     most = max(counts.values())
     if most == np.count_nonzero(rows):
         return []
     fewest = min(counts.values())
-    rarest = [name for name in names if counts[name] == fewest]
+    rarest = [name for name in scored if counts[name] == fewest]
     return [
         f"Head to head, scores are compared on the {np.count_nonzero(rows):,} followed people who have them all. "
         f"One score alone has up to {most:,}, but only {fewest:,} have {briefly_listed(rarest, 'or')}."

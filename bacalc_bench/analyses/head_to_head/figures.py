@@ -7,7 +7,12 @@ from bacalc_bench.analyses.head_to_head.computation import HeadToHeadResult
 from bacalc_bench.analyses.in_sample import in_sample_sentences
 from bacalc_bench.report import marks
 from bacalc_bench.report.formats import weighting
-from bacalc_bench.report.style import FAINT, Page, Plate, figure, look, row_labels
+from bacalc_bench.report.identical import shared_rows_in, sharing_note, without_repeats
+from bacalc_bench.report.names import (
+    display_name,
+)
+from bacalc_bench.report.row_plots import page_of_methods
+from bacalc_bench.report.style import FAINT, Plate, figure, look
 
 ENDS = ("", "_low", "_high")
 
@@ -16,22 +21,15 @@ ENDS = ("", "_low", "_high")
 def head_to_head(result: HeadToHeadResult, width: str) -> Plate:
     """Each score's C against the leader's, and its hazard ratio alone and given the leader."""
     source = _against_leader(result)
-    names = list(source["method"])
-    labels, room = row_labels(names, width)
-    page = Page(
-        width,
-        ["Discrimination", f"Hazard of {result.event}"],
-        columns=2,
-        height=0.24 * len(names) + 0.1,
-        left=0.35,
-        first_left=room,
-        right=0.2,
-        key=marks.filled_and_hollow_key("given the other score", "alone"),
-    )
+    rows = shared_rows_in(result.scores, result.methods)
+    key = marks.filled_and_hollow_key("Given the other score", "Alone")
+    page = page_of_methods(rows, width, ["Discrimination", f"Hazard of {result.event}"], key)
+    shown = without_repeats(source, rows)
+    names = [row.name for row in rows]
     discrimination, hazard = page.axes
-    differences = marks.with_interval(source, "difference")
-    given = marks.with_interval(source, "hr_given")
-    alone = marks.with_interval(source, "hr_alone")
+    differences = marks.with_interval(shown, "difference")
+    given = marks.with_interval(shown, "hr_given")
+    alone = marks.with_interval(shown, "hr_alone")
     for row, name in enumerate(names):
         style = look(name, result.methods)
         marks.intervals(discrimination, np.array([row]), differences[row], style)
@@ -41,16 +39,15 @@ def head_to_head(result: HeadToHeadResult, width: str) -> Plate:
     marks.ratio_axis(hazard, "x", np.vstack([given, alone]))
     discrimination.axvline(0, color=FAINT, linewidth=0.6, zorder=0)
     hazard.axvline(1, color=FAINT, linewidth=0.6, zorder=0)
-    page.label(discrimination, "Harrell's C less the leader's")
+    page.label(discrimination, "Harrell's C minus the leader's")
     page.label(hazard, "Hazard ratio per residual SD")
-    marks.rows_axis(page, labels)
     caption = (
         f"Cox models of {result.event} on the capped scores, adjusted for {result.adjustment}, among the same "
         f"people ({marks.people_counted(result.scores['n'])}), with 95% intervals that are not corrected for the "
-        f"number of pairs. The other score is the leader, {names[0]}; for the leader it is the best that differs "
-        "from it."
+        f"number of pairs. The other score is the leader, {display_name(rows[0].score)}; for the leader it is the best "
+        f"that differs from it.{sharing_note(rows)}"
     )
-    sentences = [caption, *in_sample_sentences(result.in_sample), weighting(result.scores)]
+    sentences = [caption, *in_sample_sentences(result.in_sample, result.methods), weighting(result.scores)]
     return page.plate.described(" ".join(sentences), source)
 
 

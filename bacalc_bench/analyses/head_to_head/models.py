@@ -73,7 +73,7 @@ class Together(NamedTuple):
     note: str = ""
 
 
-def fit_alone(people: People, named: tuple[str, Measure]) -> Contender | str:
+def fit_alone(people: People, shown_as: Mapping[str, str], named: tuple[str, Measure]) -> Contender | str:
     """Cap a score, fit it with the covariates, and take the model's C; or say why that cannot be done."""
     name, measure = named
     held = cap_extremes(measure.values, people.age)
@@ -83,7 +83,7 @@ def fit_alone(people: People, named: tuple[str, Measure]) -> Contender | str:
     try:
         fit = adjusted_cox(terms, people)
     except InputError as error:
-        return f"{name} is not compared head to head: {str(error).replace(TERMS[0], name)}"
+        return f"{shown_as[name]} is not compared head to head: {str(error).replace(TERMS[0], shown_as[name])}"
     alone = Fit.of(fit, [capped], [measure])
     c_index = concordance(fit.linear_predictor(terms | people.covariates), people.months, people.event, people.weights)
     return Contender(name, measure, plain, capped, held.people_capped, alone, c_index)

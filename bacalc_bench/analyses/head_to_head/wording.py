@@ -1,10 +1,14 @@
 """The head-to-head in the report."""
 
+from collections.abc import Iterable
+from typing import Literal
+
 import pandas as pd
 
 from bacalc_bench.analyses.head_to_head import figures
 from bacalc_bench.analyses.head_to_head.computation import HeadToHeadResult
 from bacalc_bench.analyses.in_sample import in_sample_sentences, unless_marked
+from bacalc_bench.analyses.ranking import GAIN, numbered, ranking_table, standing_headline
 from bacalc_bench.analyses.survival.sentences import (
     CAPPING,
     HARRELL,
@@ -17,6 +21,11 @@ from bacalc_bench.analyses.survival.sentences import (
 from bacalc_bench.data.event_names import counted_events
 from bacalc_bench.outcomes.comparing import LEVEL
 from bacalc_bench.report.formats import Column, in_sentence
+from bacalc_bench.report.identical import shared_rows
+from bacalc_bench.report.names import (
+    display_name,
+    display_names,
+)
 from bacalc_bench.report.section import Block, Picture, Section, Table, Verdict
 from bacalc_bench.support.words import briefly_listed, listed
 
@@ -26,6 +35,9 @@ HOW = (
     "tests was corrected for the number of pairs (Holm, 1979)."
 )
 COLUMNS = {
+    "first": Column(format="method"),
+    "second": Column(format="method"),
+    "given": Column(format="method"),
     "c_first": Column("C of the first", 4),
     "c_second": Column("C of the second", 4),
     "difference": Column("Difference in C", 4),
@@ -47,6 +59,12 @@ def section(result: HeadToHeadResult) -> Section:
         references=[HARRELL, HOLM],
         counts={"with follow-up, every covariate and every score": int(result.scores["n"].iloc[0])},
         rank=25,
+        ranking=ranking_table(
+            result.scores,
+            f"The scores, ranked as predictors of {result.event}",
+            f"By what each adds to {result.adjustment}, among the same {result.scores['n'].iloc[0]:,} people.",
+            {"gain": GAIN, "capped_hr_per_residual_sd": Column("Hazard ratio per residual SD", 2)},
+        ),
     )
 
 
@@ -69,6 +87,7 @@ def _blocks(result: HeadToHeadResult) -> list[Block]:
             f"Cox models of the capped score, adjusted for {result.adjustment}, among {whom}. {PER_SD}",
             columns=columns,
             hide=unshown,
+            shape=numbered,
         ),
         Table(
             "head_to_head",
@@ -101,31 +120,50 @@ def _verdict(result: HeadToHeadResult) -> Verdict:
     opening = f"Among the same {leader['n']:,} people, with {counted_events(leader['deaths'], result.event)},"
     sentences = [f"{opening} {_standing(result, rivals)}"]
     if twins:
-        sentences.append(f"{listed([leader['method'], *twins])} say the same beyond {result.adjustment}.")
+        alike = listed(display_names(result.methods, [leader["method"], *twins]))
+        sentences.append(f"{alike} say the same beyond {result.adjustment}.")
     if rivals["p_holm"].notna().any():
         sentences += _additions(result)
         sentences.append(meaning_of_clear(result.pairs["p_holm"].count()))
     sentences += _reversed(result)
-    sentences += capped_sentences(result.scores)
-    sentences += in_sample_sentences(result.in_sample)
+    sentences += capped_sentences(result.scores, result.methods)
+    sentences += in_sample_sentences(result.in_sample, result.methods)
     is_clear = len(rivals) > 0 and (rivals["p_holm"] < LEVEL).all() and leader["method"] not in result.in_sample
     question = f"Which score predicts {result.event} better"
-    return Verdict(question, " ".join(sentences), "good" if is_clear else "plain", rank=35)
+    tone: Literal["good", "plain"] = "good" if is_clear else "plain"
+    return Verdict(question, " ".join(sentences), tone, rank=35, headline=_headline(result, rivals))
+
+
+def _headline(result: HeadToHeadResult, rivals: pd.DataFrame) -> str:
+    leader = result.scores["method"].iloc[0]
+    if rivals["p_holm"].isna().all():
+        return "Head to head, the scores cannot be told apart."
+    close = _distinct(result, rivals.loc[~(rivals["p_holm"] < LEVEL), "second"])
+    standing = standing_headline(display_name(result.methods[leader]), close, len(_distinct(result, rivals["second"])))
+    flattered = " It is in sample." if leader in result.in_sample else ""
+    return f"Head to head on the same people, {standing}.{flattered}"
+
+
+def _distinct(result: HeadToHeadResult, names: Iterable[str]) -> list[str]:
+    """The display names of these scores, of which identical ones count once."""
+    return [display_name(row.score) for row in shared_rows(result.methods, names)]
 
 
 def _standing(result: HeadToHeadResult, rivals: pd.DataFrame) -> str:
     """Whom the leader is clearly ahead of. A score that is clearly ahead of none is never called the best."""
     leader = result.scores.iloc[0]
-    name = leader["method"]
+    name = display_name(result.methods[leader["method"]])
     its_c = f"{leader['c_index']:.3f}, against {leader['c_covariates']:.3f} for {result.adjustment} alone"
     if rivals.empty:
         return f"there is nothing to choose between the scores: Harrell's C is {its_c}."
     if rivals["p_holm"].isna().all():
         return f"the scores cannot be tested against one another. The highest C is {its_c}."
-    beaten = list(rivals.loc[rivals["p_holm"] < LEVEL, "second"])
-    close = [rival for rival in rivals["second"] if rival not in beaten]
+    is_beaten = rivals["p_holm"] < LEVEL
+    beaten = _distinct(result, rivals.loc[is_beaten, "second"])
+    close = _distinct(result, rivals.loc[~is_beaten, "second"])
     runner_up = rivals.iloc[0]
-    lead = f"Its lead over {runner_up['second']} is {in_sentence(runner_up, 'difference', 4)}."
+    second = display_name(result.methods[runner_up["second"]])
+    lead = f"Its lead over {second} is {in_sentence(runner_up, 'difference', 4)}."
     if not close:
         return f"{name} predicts {result.event} clearly better than {briefly_listed(beaten)}: its C is {its_c}. {lead}"
     if beaten:
@@ -138,13 +176,14 @@ def _standing(result: HeadToHeadResult, rivals: pd.DataFrame) -> str:
 
 def _additions(result: HeadToHeadResult) -> list[str]:
     """Which scores still say something in a model with the leader, and whether the leader does."""
-    name = result.scores["method"].iloc[0]
+    leader = result.scores["method"].iloc[0]
+    name = display_name(result.methods[leader])
     tested = result.given.dropna(subset="p_holm")
-    of_others = tested[tested["given"] == name]
+    of_others = tested[tested["given"] == leader]
     if of_others.empty:
         return []
-    adding = list(of_others.loc[of_others["p_holm"] < LEVEL, "method"])
-    idle = [other for other in of_others["method"] if other not in adding]
+    adding = _distinct(result, of_others.loc[of_others["p_holm"] < LEVEL, "method"])
+    idle = _distinct(result, of_others.loc[of_others["p_holm"] >= LEVEL, "method"])
     parts = []
     if adding:
         parts.append(f"{briefly_listed(adding)} still {'adds' if len(adding) == 1 else 'add'} something")
@@ -152,19 +191,19 @@ def _additions(result: HeadToHeadResult) -> list[str]:
         parts.append(f"{briefly_listed(idle)} {'adds' if len(idle) == 1 else 'add'} nothing clear")
     sentences = [f"With {name} in the model, {'; '.join(parts)}."]
 
-    of_leader = tested[tested["method"] == name]
-    covering = list(of_leader.loc[of_leader["p_holm"] >= LEVEL, "given"])
+    of_leader = tested[tested["method"] == leader]
+    covering = _distinct(result, of_leader.loc[of_leader["p_holm"] >= LEVEL, "given"])
     if covering:
         sentences.append(f"{name} itself adds nothing clear to {briefly_listed(covering, 'or')}.")
     else:
-        others = of_leader["given"].iloc[0] if len(of_leader) == 1 else "each of them"
-        sentences.append(f"{name} itself adds to {others}.")
+        others = _distinct(result, of_leader["given"])
+        sentences.append(f"{name} itself adds to {others[0] if len(others) == 1 else 'each of them'}.")
     return sentences
 
 
 def _reversed(result: HeadToHeadResult) -> list[str]:
     """A Cox model gains as much from a score that runs backwards, which C alone would hide."""
-    names = list(result.scores.loc[result.scores["capped_hr_per_sd_high"] < 1, "method"])
+    names = display_names(result.methods, result.scores.loc[result.scores["capped_hr_per_sd_high"] < 1, "method"])
     if not names:
         return []
     return [f"For {listed(names)} it is the lower scores that go with {result.event}."]

@@ -1,6 +1,6 @@
 """Counting people and missing values."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import SupportsInt
 
@@ -13,6 +13,9 @@ from bacalc_bench.data.markers import split_logarithm
 from bacalc_bench.methods.published.method import PublishedClock
 from bacalc_bench.methods.published.optional import held_at_mean, sentences_on_held_markers
 from bacalc_bench.outcomes.people import People
+from bacalc_bench.report.names import (
+    display_name,
+)
 from bacalc_bench.report.section import Section
 from bacalc_bench.scoring.scores import Score, Scores
 from bacalc_bench.scoring.table import note_counts
@@ -21,11 +24,15 @@ from bacalc_bench.support.words import listed
 
 @dataclass(frozen=True)
 class PeopleResult:
-    """`left_out` counts each method's notes. `missingness` has a row for each marker, and a last one for all."""
+    """`left_out` counts each method's notes. `missingness` has a row for each marker, and a last one for all.
+
+    `flow` counts people from the file to each analysis, and `flow_as_read` is the same with display names.
+    """
 
     changes: list[pd.DataFrame]
     derivations: list[str]
     flow: dict[str, int]
+    flow_as_read: dict[str, int]
     left_out: pd.DataFrame
     missingness: pd.DataFrame
     notes: list[str]
@@ -42,6 +49,8 @@ def count_people(cohort: Cohort, scores: Scores, sections: Sequence[Section]) ->
     if cohort.follow_up is None and cohort.people.guess("time") and cohort.people.guess("event"):
         notes.append("The data seem to have follow-up. To use it, give --time, --time-unit and --event.")
     in_reading = [*cohort.everyone.changes, *(cohort.training.changes if cohort.training else ())]
+    before = _in_study(cohort)
+    after = _followed(cohort) | _in_analyses(sections)
     return PeopleResult(
         changes=[
             *in_reading,
@@ -49,7 +58,8 @@ def count_people(cohort: Cohort, scores: Scores, sections: Sequence[Section]) ->
             *(record for score in scores.values() for record in score.changes),
         ],
         derivations=list(dict.fromkeys(sentence for score in panels for sentence in score.sample.derivations)),
-        flow=_in_study(cohort) | _scored(scores) | _followed(cohort) | _in_analyses(sections),
+        flow=before | _scored(scores) | after,
+        flow_as_read=before | _scored({display_name(score): score for score in scores.values()}) | after,
         left_out=note_counts(scores),
         missingness=_missingness(panels, len(cohort)),
         notes=notes + _in_one_psu(cohort) + _cautions(cohort, scores),
@@ -68,7 +78,7 @@ def _in_study(cohort: Cohort) -> dict[str, int]:
     return {who: int(count) for who, count in counts.items() if count}
 
 
-def _scored(scores: Scores) -> dict[str, int]:
+def _scored(scores: Mapping[str, Score]) -> dict[str, int]:
     """Methods that scored as many people, and imputed for as many, share a line."""
     methods: dict[tuple[int, int], list[str]] = {}
     for name, score in scores.items():
@@ -145,7 +155,7 @@ def _held_at_means(score: Score) -> list[str]:
     """What must be said of a published clock that lacks some of its optional markers."""
     if not isinstance(score.model, PublishedClock):
         return []
-    return sentences_on_held_markers(score.name, score.model.clock, score.sample)
+    return sentences_on_held_markers(display_name(score), score.model.clock, score.sample)
 
 
 def _scored_without_markers(score: Score) -> list[str]:

@@ -24,6 +24,7 @@ def section(result: PeopleResult) -> Section:
         ],
         remarks=result.derivations,
         notes=result.notes,
+        labels_as_read=list(result.flow_as_read),
     )
 
 

@@ -60,7 +60,7 @@ def find_profiles(explanation: Explanation, mapped: Integers, seed: int) -> Prof
         mean_age=("age", "mean"),
         mean_deviation=("deviation", "mean"),
     )
-    clusters["largest_mean_values"] = means.apply(_three_largest, axis="columns")
+    clusters["largest_mean_values"] = means.apply(three_largest, axis="columns")
     coordinates = embed(values.to_numpy()[mapped], seed)
     return Profiles(
         clusters=clusters.reset_index(),
@@ -70,7 +70,7 @@ def find_profiles(explanation: Explanation, mapped: Integers, seed: int) -> Prof
     )
 
 
-def _three_largest(means: pd.Series) -> str:
+def three_largest(means: pd.Series) -> str:
     """The values that are furthest from zero, as in "sbp +3.1, bun -1.2, mcv +0.8"."""
     return ", ".join(f"{name} {means[name]:+.1f}" for name in means.abs().nlargest(3).index)
 

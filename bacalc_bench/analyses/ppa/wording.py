@@ -1,15 +1,23 @@
 """PPA's explanations as a section of the report."""
 
+from functools import partial
+
 import pandas as pd
 
 from bacalc_bench.analyses.ppa.computation import PPAResult
 from bacalc_bench.analyses.ppa.figures.clusters import cluster_decisions, cluster_map, cluster_signatures
 from bacalc_bench.analyses.ppa.figures.person import waterfall
 from bacalc_bench.analyses.ppa.figures.variables import dependence, dependence_by_age, importance_by_age, shap_summary
+from bacalc_bench.analyses.ppa.profiles import three_largest
 from bacalc_bench.analyses.ppa_model.wording import COLUMNS, QUESTION, VERDICT_RANK
 from bacalc_bench.report.cells import across, estimates
 from bacalc_bench.report.formats import number
+from bacalc_bench.report.names import (
+    marker_in_sentence,
+    marker_names,
+)
 from bacalc_bench.report.section import Block, Picture, Section, Table, Verdict
+from bacalc_bench.support.words import listed
 
 
 def section(result: PPAResult) -> Section:
@@ -28,6 +36,7 @@ def section(result: PPAResult) -> Section:
             "Where each variable turns from younger to older",
             "The value at which its mean contextualised SHAP value crosses zero. tables/ppa_thresholds.csv has every"
             " year of age.",
+            columns=COLUMNS,
             shape=_middle_of_each_decade,
         ),
         Picture(waterfall, result.explanation),
@@ -40,12 +49,18 @@ def section(result: PPAResult) -> Section:
             "Profiles of ageing",
             "Ward's clusters of everyone's contextualised SHAP values.",
             columns=COLUMNS,
+            shape=partial(_markers_in_words, means=result.profiles.means),
         ),
         Table("ppa_signatures", result.profiles.tests),
     ]
     return Section(
         "PPA: explanations", blocks, verdicts=[_verdict(result)], counts={"explained": result.people}, rank=32
     )
+
+
+def _markers_in_words(clusters: pd.DataFrame, means: pd.DataFrame) -> pd.DataFrame:
+    largest = means.rename(columns=marker_names(means.columns)).apply(three_largest, axis="columns")
+    return clusters.assign(largest_mean_values=clusters["cluster"].map(largest))
 
 
 def _middle_of_each_decade(thresholds: pd.DataFrame) -> pd.DataFrame:
@@ -56,6 +71,7 @@ def _middle_of_each_decade(thresholds: pd.DataFrame) -> pd.DataFrame:
 
 def _verdict(result: PPAResult) -> Verdict:
     leading = result.explanation.importance().head(3)
-    with_years = ", ".join(f"{name} ({number(years, format=2)})" for name, years in leading.items())
-    text = f"Among people of one age, the deviation is moved most, in years on average, by {with_years}."
-    return Verdict(QUESTION, text, rank=VERDICT_RANK)
+    with_years = ", ".join(f"{marker_in_sentence(name)} ({number(years, format=2)})" for name, years in leading.items())
+    text = f"Among people of one age, the PPA deviation is moved most, in years on average, by {with_years}."
+    headline = f"Among people of one age it is moved most by {listed(map(marker_in_sentence, leading.index))}."
+    return Verdict(QUESTION, text, rank=VERDICT_RANK, headline=headline)

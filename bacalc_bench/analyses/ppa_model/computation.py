@@ -14,11 +14,13 @@ from bacalc_bench.data.cohorts.sources import cache_folder
 from bacalc_bench.data.impute.chained import ChainedEquations
 from bacalc_bench.data.impute.imputation import lacks_too_many, refuse_empty_markers
 from bacalc_bench.data.sample import Sample
+from bacalc_bench.methods.entries import PPA
 from bacalc_bench.methods.method import Method
 from bacalc_bench.methods.ppa.boosting import Binning, Predictors
 from bacalc_bench.scoring.setup import Setup
 from bacalc_bench.support.arrays import fold_numbers
 from bacalc_bench.support.errors import InputError
+from bacalc_bench.support.words import counted
 
 if TYPE_CHECKING:
     from bacalc_bench.analyses.ppa_model.search import ModelComparison
@@ -73,10 +75,8 @@ def papers_cohort(cohort: Cohort, model: Method) -> tuple[Cohort, Sample]:
         raise InputError(
             f"The analysis 'ppa' needs {FEWEST_PEOPLE} people with an age and enough markers; there are {usable.sum()}."
         )
-    note = (
-        f"{np.count_nonzero(~usable):,} people lack an age or more than {model.max_missing:.0%} of the markers, and"
-        " are outside the study."
-    )
+    left_out = counted(int(np.count_nonzero(~usable)), "person", "people")
+    note = f"The study leaves out {left_out} who lacked an age or more than {model.max_missing:.0%} of the markers."
     return narrow_cohort(cohort, usable, note), sample.take(usable)
 
 
@@ -144,7 +144,8 @@ def _compare(training: Sample, test: Sample, effort: Effort, seed: int) -> "Mode
 
 def _minimal_setup(full: Setup, markers: list[str]) -> Setup:
     """It is a family of its own, since it is not meant to reproduce the full clock."""
-    entry = replace(full.entry, name=MINIMAL, family=MINIMAL, summary="PPA with the fewest variables that suffice")
+    summary = "PPA with the fewest variables that suffice"
+    entry = replace(full.entry, name=MINIMAL, family=MINIMAL, summary=summary, naming=replace(PPA, variant="minimal"))
     return replace(full, model=replace(full.model, name=MINIMAL, markers=markers), entry=entry)
 
 

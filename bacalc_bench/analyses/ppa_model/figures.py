@@ -6,6 +6,9 @@ from matplotlib.ticker import MaxNLocator
 
 from bacalc_bench.analyses.ppa_model.computation import PPAModelResult
 from bacalc_bench.report import marks
+from bacalc_bench.report.names import (
+    display_name,
+)
 from bacalc_bench.report.style import COLOURS, DASHES, FAINT, Page, Plate, figure
 
 # Years of empty space above the predictions, for the text in the corner.
@@ -27,13 +30,14 @@ def model_comparison(result: PPAModelResult, width: str = "double") -> Plate:
     lowest, highest = np.quantile(source, [0.0005, 0.9995])
     limits = (marks.span(age), marks.span(np.array([lowest, highest + ROOM_FOR_TEXT])))
 
-    page = Page(width, list(accuracy.index), columns=4)
+    titles = [*result.comparison.table["model"], *(display_name(clock.score) for clock in result.clocks)]
+    page = Page(width, titles, columns=4, square=True)
     for axes, (name, row) in zip(page.axes, accuracy.iterrows(), strict=True):
         colour = _colours(result).get(name, COLOURS[-1])
         marks.identity(axes)
         marks.cloud(axes, age, source[name].to_numpy(), colour, limits)
         marks.corner(axes, f"R² {row['r_squared']:.3f}\nMAE {row['mae']:.2f}")
-        page.label(axes, "Age (years)", "Predicted (years)")
+        page.label(axes, "Age (years)", "Predicted age (years)")
     caption = (
         f"Predicted against true age among people whom no training or tuning saw (n = {len(age):,}). The"
         " dashed line is identity; MAE is in years."
@@ -54,7 +58,7 @@ def elimination(result: PPAModelResult, width: str = "double") -> Plate:
         axes.plot(table["variables"], table[column], color=colour, marker="o", markersize=2)
         axes.axvline(minimal_size, color=FAINT, linestyle=DASHES[1], linewidth=0.8)
         axes.xaxis.set_major_locator(MaxNLocator(4, integer=True))
-        page.label(axes, "Variables", labels[column])
+        page.label(axes, "Number of variables", labels[column])
     caption = (
         f"Recursive feature elimination within the training part (n = {len(result.full.score.training):,}), judged on"
         f" a held-out fifth of it. The dashed line marks the {minimal_size} variables of the smallest model within 1%"

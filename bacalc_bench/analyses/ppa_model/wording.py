@@ -4,11 +4,14 @@ from bacalc_bench.analyses.ppa_model.clocks import Clock
 from bacalc_bench.analyses.ppa_model.computation import PPAModelResult
 from bacalc_bench.analyses.ppa_model.figures import elimination, model_comparison
 from bacalc_bench.report.formats import Column
-from bacalc_bench.report.section import Block, Picture, Section, Table, Verdict
+from bacalc_bench.report.names import display_name
+from bacalc_bench.report.section import Block, Picture, Section, Table, Verdict, with_headline
 
 QUESTION = "Personalized physiological age"
 VERDICT_RANK = 20
 COLUMNS = {
+    "variable": Column(format="marker"),
+    "least_important": Column(format="marker"),
     "mean_deviation": Column(format=2),
     "mae_cv": Column("MAE, cross-validated"),
     "r_squared_cv": Column("R², cross-validated"),
@@ -55,21 +58,31 @@ def section(result: PPAModelResult) -> Section:
             result.elimination.table,
             "Recursive feature elimination",
             "Judged on a part of the training rows that the model did not see.",
+            columns=COLUMNS,
         ),
     ]
     return Section(
         "PPA: building the model",
         blocks,
-        verdicts=[_verdict(clock) for clock in result.clocks],
+        verdicts=with_headline([_verdict(clock) for clock in result.clocks], _headline(result)),
         counts={"trained on": len(result.full.score.training), "in the test fifth": len(result.full.test_age)},
         rank=30,
     )
 
 
+def _headline(result: PPAModelResult) -> str:
+    return (
+        f"From {len(result.full.markers)} variables, PPA tells the age of new people to within "
+        f"{result.full.accuracy['mae']:.1f} years on average; from only {len(result.minimal.markers)}, to within "
+        f"{result.minimal.accuracy['mae']:.1f}."
+    )
+
+
 def _verdict(clock: Clock) -> Verdict:
     accuracy = clock.accuracy
+    name = display_name(clock.score)
     text = (
-        f"{clock.name}, with {len(clock.markers)} variables, predicts the age of {accuracy['n']:,} people whom no"
+        f"{name}, with {len(clock.markers)} variables, predicts the age of {accuracy['n']:,} people whom no"
         f" training or tuning saw with R² {accuracy['r_squared']:.3f}, a mean error of {accuracy['mae']:.2f} years and"
         f" a slope on age of {accuracy['slope']:.3f}."
     )

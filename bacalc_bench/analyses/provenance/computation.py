@@ -9,6 +9,9 @@ import pandas as pd
 from bacalc_bench.data.cohort import Cohort
 from bacalc_bench.data.dataset import Dataset
 from bacalc_bench.data.io.readers import shown_name
+from bacalc_bench.report.names import (
+    display_names,
+)
 from bacalc_bench.report.provenance import Record
 from bacalc_bench.scoring.scores import Score, Scores
 
@@ -19,6 +22,7 @@ class ProvenanceResult:
 
     methods: pd.DataFrame
     record: Record
+    display_names: list[str]
 
 
 def trace(cohort: Cohort, scores: Scores, seed: int) -> ProvenanceResult:
@@ -29,7 +33,9 @@ def trace(cohort: Cohort, scores: Scores, seed: int) -> ProvenanceResult:
     # Methods that share a matrix share the array itself, so each is hashed once.
     sharing = {id(score.sample.x): score.sample for score in scores.values()}
     rows = [_how_it_ran(score, sharing[id(score.sample.x)].hash) for score in scores.values()]
-    return ProvenanceResult(pd.DataFrame(rows), Record(seed=seed, data=sources, bioage=origins))
+    return ProvenanceResult(
+        pd.DataFrame(rows), Record(seed=seed, data=sources, bioage=origins), display_names(scores, scores)
+    )
 
 
 def _sources(people: Dataset) -> dict[str, str]:

@@ -88,7 +88,7 @@ class ReliabilityResult:
 
     retests: list[Retest]
     failures: dict[str, str]
-    methods: list[str]
+    methods: Scores
     measured_again: int
     measured_once: int
     gaps_are_dated: bool
@@ -119,7 +119,7 @@ def measure_reliability(cohort: Cohort, scores: Scores, seed: int) -> Reliabilit
     return ReliabilityResult(
         retests=retests,
         failures=failures,
-        methods=list(scores),
+        methods=scores,
         measured_again=int(np.count_nonzero(visits_by_person > 1)),
         measured_once=int(np.count_nonzero(visits_by_person == 1)),
         gaps_are_dated=visits.time_source in ("dates", "times"),
@@ -207,7 +207,7 @@ def _why_no_shares(score: Score) -> str:
     if score.is_column:
         return "it is a ready-made column, whose markers are not known"
     if score.setup.entry.is_bioage:
-        return f"it would take many runs of R, and {score.setup.entry.twin} gives the same scores"
+        return f"it would take many runs of R, and the method '{score.setup.entry.twin}' gives the same scores"
     if score.model.scores_by_batch:
         return "each of its scores depends on everyone who is scored with it"
     return ""

@@ -4,7 +4,12 @@ import numpy as np
 
 from bacalc_bench.analyses.reliability.computation import ReliabilityResult
 from bacalc_bench.report import marks
-from bacalc_bench.report.style import FAINT, INK, LineOptions, Page, Plate, figure, look, row_labels
+from bacalc_bench.report.identical import shared_rows_in, sharing_note, without_repeats
+from bacalc_bench.report.names import (
+    marker_names,
+)
+from bacalc_bench.report.row_plots import page_of_methods
+from bacalc_bench.report.style import FAINT, Page, Plate, figure, look, row_labels
 
 # How far above and below its row each ICC stands.
 OFFSETS = {"icc": -0.17, "icc_score": 0.17}
@@ -14,15 +19,11 @@ MOST_MARKERS = 10
 @figure
 def reliability(result: ReliabilityResult, width: str) -> Plate:
     """Each score's ICC, and its smallest detectable change."""
-    table = result.table
+    rows = shared_rows_in(result.table, result.methods)
+    table = without_repeats(result.table, rows).reset_index(drop=True)
     in_years = table[table["unit"] == "years"]
-    labels, room = row_labels(table["method"], width)
-    key: list[tuple[str, LineOptions]] = [
-        ("beyond age", {"color": INK, "marker": "o", "markerfacecolor": INK}),
-        ("the score itself", {"color": INK, "marker": "o", "markerfacecolor": "white"}),
-    ]
     titles = ["Agreement between visits", "Smallest detectable change"] if len(in_years) else [""]
-    page = Page(width, titles, columns=2, height=0.24 * len(table) + 0.1, left=0.35, first_left=room, key=key)
+    page = page_of_methods(rows, width, titles, marks.filled_and_hollow_key("Beyond age", "The score itself"))
     for row, name in enumerate(table["method"]):
         style = look(name, result.methods)
         own = table.iloc[[row]]
@@ -37,29 +38,30 @@ def reliability(result: ReliabilityResult, width: str) -> Plate:
             )
     iccs = [marks.with_interval(table, column).ravel() for column in OFFSETS]
     page.axes[0].set_xlim(marks.span(*iccs, np.array([0.5, 1])))
-    page.label(page.axes[0], "ICC")
+    page.label(page.axes[0], "Intraclass correlation")
     if len(in_years):
         page.axes[1].set_xlim(0, 1.05 * in_years["smallest_change_high"].max())
-        page.label(page.axes[1], "Years")
-    marks.rows_axis(page, labels)
+        page.label(page.axes[1], "Change (years)")
     caption = (
         f"The intraclass correlation for absolute agreement between visits ({marks.people_counted(table['n'])}), of "
         "the residual from age and of the score itself; and, for scores in years, the change that noise alone exceeds "
-        "in 5% of people. With 95% intervals. Unweighted."
+        f"in 5% of people. With 95% intervals. Unweighted.{sharing_note(rows)}"
     )
-    return page.plate.described(caption, table)
+    return page.plate.described(caption, result.table)
 
 
 @figure
 def noise_shares(result: ReliabilityResult, width: str) -> Plate:
     """Which markers bring each method's noise."""
     table = result.shares
-    shown = table.groupby("method", sort=False).head(MOST_MARKERS)
-    labels, room = row_labels(shown["marker"], "single")
+    methods = shared_rows_in(table, result.methods)
+    distinct = without_repeats(table, methods)
+    shown = distinct.groupby("method", sort=False).head(MOST_MARKERS)
+    labels, room = row_labels(shown["marker"].map(marker_names(shown["marker"])), "single")
     shown = shown.assign(label=labels, per_cent=100 * shown["share"])
     by_method = dict(list(shown.groupby("method", sort=False)))
     rows = max(len(own) for own in by_method.values())
-    page = Page(width, list(by_method), columns=3 if width == "double" else 2, height=0.14 * rows + 0.1, left=room)
+    page = Page(width, [row.label for row in methods], columns=2, height=0.14 * rows + 0.1, left=room)
     limits = (1.05 * min(shown["per_cent"].min(), 0), 1.05 * shown["per_cent"].max())
     for axes, (name, own) in zip(page.axes, by_method.items(), strict=True):
         axes.tick_params(axis="y", length=0)
@@ -69,6 +71,7 @@ def noise_shares(result: ReliabilityResult, width: str) -> Plate:
         page.label(axes, "Share of the noise (%)")
     people = [retest.people for retest in result.retests if retest.shares]
     caption = f"Each marker's share of the within-person variance ({marks.people_counted(people)})."
-    if len(shown) < len(table):
+    caption += sharing_note(methods)
+    if len(shown) < len(distinct):
         caption += f" Only a method's {MOST_MARKERS} largest are shown."
     return page.plate.described(caption, table)

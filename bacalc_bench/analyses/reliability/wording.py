@@ -2,17 +2,23 @@
 
 import math
 from collections import defaultdict
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import pandas as pd
 
 from bacalc_bench.analyses.amounts import amount
+from bacalc_bench.analyses.ranking import ranking_table
 from bacalc_bench.analyses.reliability import figures
 from bacalc_bench.analyses.reliability.computation import ReliabilityResult, Retest
 from bacalc_bench.data.time_units import DAYS_PER_YEAR
 from bacalc_bench.report.cells import across, estimates
-from bacalc_bench.report.formats import Column, in_sentence, number
-from bacalc_bench.report.section import Block, Picture, Section, Table, Verdict
+from bacalc_bench.report.formats import Column, in_sentence, number, value_range
+from bacalc_bench.report.identical import shared_rows_in, without_repeats
+from bacalc_bench.report.names import (
+    display_name,
+    marker_in_sentence,
+)
+from bacalc_bench.report.section import Block, Picture, Section, Table, Verdict, with_headline
 from bacalc_bench.support.words import counted, listed
 
 TITLE = "Reliability"
@@ -25,9 +31,10 @@ SMALLEST_SHARE_NAMED = 0.1
 # A verdict mentions the extreme scores if they move the ICC by this much.
 MOVED_BY_EXTREMES = 0.05
 REFERENCES = [
-    "Shrout PE, Fleiss JL. Intraclass correlations: uses in assessing rater reliability. Psychol Bull 1979;86:420-428.",
+    "Shrout PE, Fleiss JL. Intraclass correlations: uses in assessing rater reliability. Psychol Bull 1979;86:420-428. "
+    "doi:10.1037/0033-2909.86.2.420.",
     "Koo TK, Li MY. A guideline of selecting and reporting intraclass correlation coefficients for reliability "
-    "research. J Chiropr Med 2016;15:155-163.",
+    "research. J Chiropr Med 2016;15:155-163. doi:10.1016/j.jcm.2016.02.012.",
 ]
 COLUMNS = {
     "days_apart": Column("Days apart", 0),
@@ -40,24 +47,71 @@ COLUMNS = {
 }
 
 
+class Remark(NamedTuple):
+    """The words before and after the names of the methods that share a remark."""
+
+    before: str
+    after: str
+
+
 def section(result: ReliabilityResult) -> Section:
     failures = [
-        Verdict(QUESTION, f"The reliability of {name} cannot be told: {reason}", rank=RANK)
+        Verdict(QUESTION, f"The reliability of {_shown(result, name)} cannot be told: {reason}", rank=RANK)
         for name, reason in result.failures.items()
     ]
     if not result.retests:
         return Section(TITLE, verdicts=failures)
     counts = {"measured more than once": result.measured_again, "measured once": result.measured_once}
+    best_first = result.table.sort_values("icc", ascending=False, kind="stable")
+    retests = {retest.name: retest for retest in result.retests}
+    verdicts = [_verdict(retests[row.name], row.label) for row in shared_rows_in(best_first, result.methods)]
     return Section(
         TITLE,
         _blocks(result),
-        [*_on_time_apart(result), *map(_verdict, result.retests), *failures],
+        with_headline([*_on_time_apart(result), *verdicts, *failures], _headline(result, best_first)),
         notes=_notes(result),
         methods=_methods(result),
         references=REFERENCES,
         counts={who: count for who, count in counts.items() if count},
         rank=RANK,
+        ranking=_ranking(best_first),
     )
+
+
+def _ranking(best_first: pd.DataFrame) -> Table:
+    """Detectable changes are given only in years, since other units cannot be compared."""
+    change = best_first.filter(like="smallest_change").where(best_first["unit"] == "years")
+    return ranking_table(
+        best_first.assign(**change),
+        "The scores, ranked by how well they agree between visits",
+        "The ICC is of the residual from age. The years are the smallest detectable change.",
+        {"icc": Column("ICC", 2), "smallest_change": Column("Years", 1)},
+    )
+
+
+def _shown(result: ReliabilityResult, name: str) -> str:
+    return display_name(result.methods[name])
+
+
+def _headline(result: ReliabilityResult, best_first: pd.DataFrame) -> str:
+    """The best and the worst score, and how much change may be noise."""
+    if any(retest.is_far_apart for retest in result.retests):
+        return "These visits are too far apart to tell: real ageing and changes in health are counted as noise."
+    table = without_repeats(best_first, shared_rows_in(best_first, result.methods))
+    best, worst = [
+        f"{_shown(result, row.method)} (ICC {number(row.icc, 2)}, {_grade(row.icc)})"
+        for row in table.iloc[[0, -1]].itertuples()
+    ]
+    sentence = f"{best} repeats best, and {worst} worst."
+    if len(table) == 1:
+        only = table.iloc[0]
+        name = _shown(result, only["method"])
+        sentence = f"The reliability of {name} is {_grade(only['icc'])}, with an ICC of {number(only['icc'], 2)}."
+    changes = table.loc[table["unit"] == "years", "smallest_change"]
+    if changes.empty:
+        return sentence
+    by_clock = ", depending on the clock," if len(changes) > 1 else ""
+    return f"{sentence} One person's change of less than {value_range(changes, 1)} years{by_clock} may be noise."
 
 
 def _blocks(result: ReliabilityResult) -> list[Block]:
@@ -107,7 +161,7 @@ def _grade(icc: float) -> str:
     return "unknown"
 
 
-def _verdict(retest: Retest) -> Verdict:
+def _verdict(retest: Retest, name: str) -> Verdict:
     what = "agreement between visits" if retest.is_far_apart else "reliability"
     grade = _grade(retest.icc.estimate)
     # The interval's grades, where the people are too few to settle one.
@@ -115,7 +169,7 @@ def _verdict(retest: Retest) -> Verdict:
     if len(grades) > 1:
         grade += f" (the interval allows {' to '.join(grades)})"
     sentences = [
-        f"{retest.name} has an ICC of {in_sentence(retest.icc.columns('icc'), 'icc', 2)} beyond age, among "
+        f"{name} has an ICC of {in_sentence(retest.icc.columns('icc'), 'icc', 2)} beyond age, among "
         f"{retest.people:,} people: its {what} is {grade}.",
         f"One person's change of less than {amount(retest.smallest_change.estimate, retest.unit)} may be noise.",
     ]
@@ -142,7 +196,7 @@ def _on_noisiest_markers(retest: Retest) -> list[str]:
         return []
     noisiest, *others = list(retest.shares)[:MARKERS_NAMED]
     named = [noisiest, *(name for name in others if retest.shares[name] >= SMALLEST_SHARE_NAMED)]
-    shares = [f"{name} ({retest.shares[name]:.0%})" for name in named]
+    shares = [f"{marker_in_sentence(name)} ({retest.shares[name]:.0%})" for name in named]
     return [f"The largest part of the noise comes from {listed(shares)}."]
 
 
@@ -175,11 +229,11 @@ def _on_time_apart(result: ReliabilityResult) -> list[Verdict]:
 
 
 def _notes(result: ReliabilityResult) -> list[str]:
-    remarks: dict[str, list[str]] = defaultdict(list)
+    remarks: dict[Remark, list[str]] = defaultdict(list)
     for retest in result.retests:
         for remark in _remarks(retest):
-            remarks[remark].append(retest.name)
-    notes = [remark.replace("NAMES", listed(names), 1) for remark, names in remarks.items()]
+            remarks[remark].append(_shown(result, retest.name))
+    notes = [f"{remark.before} {listed(names)}{remark.after}" for remark, names in remarks.items()]
     if result.age_is_derived:
         notes.append(
             "Nobody's age changes between visits, so for reliability a later visit is scored at the age of entry plus "
@@ -190,26 +244,29 @@ def _notes(result: ReliabilityResult) -> list[str]:
     return notes
 
 
-def _remarks(retest: Retest) -> list[str]:
-    """What a reader must know of one method. Methods share a remark, so NAMES stands for them."""
+def _remarks(retest: Retest) -> list[Remark]:
+    """What a reader must know of one method."""
     remarks = []
     if retest.incomplete_visits:
-        remarks.append(
-            f"The reliability of NAMES leaves out {counted(retest.incomplete_visits, 'visit')} at which a marker was "
-            "not measured, since an imputed value says nothing of its noise."
+        left_out = (
+            f" leaves out {counted(retest.incomplete_visits, 'visit')} at which a marker was not measured, since an "
+            "imputed value says nothing of its noise."
         )
+        remarks.append(Remark("The reliability of", left_out))
     if retest.further_visits:
-        remarks.append(
-            f"The reliability of NAMES rests on each person's first {retest.visits} scored visits, which is as many "
-            f"as everyone has. That leaves out {counted(retest.further_visits, 'later visit')}."
+        rests_on = (
+            f" rests on each person's first {retest.visits} scored visits, which is as many as everyone has. That "
+            f"leaves out {counted(retest.further_visits, 'later visit')}."
         )
+        remarks.append(Remark("The reliability of", rests_on))
     if retest.is_out_of_fold:
-        remarks.append(
-            "For the reliability of NAMES, all of a person's visits are scored by a model that was fitted without "
-            "that person, because the study's own model has seen their first visit and not the others."
+        refitted = (
+            ", all of a person's visits are scored by a model that was fitted without that person, because the "
+            "study's own model has seen their first visit and not the others."
         )
+        remarks.append(Remark("For the reliability of", refitted))
     if retest.why_no_shares:
-        remarks.append(f"The noise of NAMES is not traced to markers: {retest.why_no_shares}.")
+        remarks.append(Remark("The noise of", f" is not traced to markers: {retest.why_no_shares}."))
     return remarks
 
 
@@ -219,7 +276,7 @@ def _methods(result: ReliabilityResult) -> list[str]:
         "1979; graded after Koo and Li, 2016), of each score's residual from a line on age that was fitted to first "
         "visits; the smallest detectable change was 1.96 × √2 × the within-person SD."
     ]
-    out_of_fold = [retest.name for retest in result.retests if retest.is_out_of_fold]
+    out_of_fold = [_shown(result, retest.name) for retest in result.retests if retest.is_out_of_fold]
     if out_of_fold:
         sentences.append(f"For this, {listed(out_of_fold)} scored each person by a model fitted to other people.")
     if len(result.shares):

@@ -18,6 +18,7 @@ from bacalc_bench.outcomes.comparing import correlations_beyond
 from bacalc_bench.outcomes.discrimination import Estimate
 from bacalc_bench.outcomes.measure import Measure
 from bacalc_bench.outcomes.people import People
+from bacalc_bench.report.identical import SharedRow, shared_rows_in
 from bacalc_bench.scoring.scores import Score, Scores
 from bacalc_bench.support.arrays import Floats, Integers, Mask, quantile_classes
 from bacalc_bench.support.errors import InputError
@@ -43,7 +44,7 @@ class SensitivityResult:
     held_fixed: list[str]
     in_sample: dict[str, int]
     notes: list[str]
-    methods: list[str]
+    methods: Scores
     adjustment: str
     event: str
     roles: Roles
@@ -55,6 +56,11 @@ class SensitivityResult:
     @property
     def by_method(self) -> dict[str, pd.DataFrame]:
         return dict(list(self.table.groupby("method", sort=False)))
+
+    @property
+    def rows(self) -> list[SharedRow]:
+        """The methods, of which those with identical scores and results share a row."""
+        return shared_rows_in(self.table, self.methods)
 
 
 def leave_out_each_marker(cohort: Cohort, scores: Scores) -> SensitivityResult:
@@ -85,7 +91,7 @@ def leave_out_each_marker(cohort: Cohort, scores: Scores) -> SensitivityResult:
         held_fixed=[name for name, score in scores.items() if name not in failures and not score.model.trained],
         in_sample=count_in_sample(cohort, scores, followed),
         notes=scores.validation_notes if cohort.follow_up else [],
-        methods=list(scores),
+        methods=scores,
         adjustment=people.adjustment,
         event=people.event_name,
         roles=cohort.roles,

@@ -8,20 +8,34 @@ from bacalc_bench.analyses.amounts import amount
 from bacalc_bench.analyses.in_sample import in_sample_sentences
 from bacalc_bench.analyses.sensitivity import figures
 from bacalc_bench.analyses.sensitivity.computation import NOTHING, SensitivityResult
-from bacalc_bench.analyses.survival.sentences import CAPPING, cox_sentence, design_sentences, event_columns
+from bacalc_bench.analyses.survival.sentences import (
+    CAPPING,
+    MOST_IN_A_HEADLINE,
+    cox_sentence,
+    design_sentences,
+    event_columns,
+)
 from bacalc_bench.report.formats import Column, in_sentence, number
-from bacalc_bench.report.section import Block, Picture, Section, Table, Verdict
-from bacalc_bench.support.words import listed
+from bacalc_bench.report.identical import SharedRow
+from bacalc_bench.report.names import (
+    display_name,
+    display_names,
+    marker_in_sentence,
+)
+from bacalc_bench.report.section import Block, Picture, Section, Table, Verdict, with_headline
+from bacalc_bench.support.words import briefly_listed, listed
 
 TITLE = "Leaving out each marker"
 QUESTION = "Does one marker decide it?"
 RANK = 58
 SCORE_COLUMNS = {
+    "left_out": Column(format="marker"),
     "mean_absolute_change": Column(format=2),
     "correlation": Column("r beyond age", 3),
     "changed_quartile": Column("In another quartile", "share"),
 }
 OUTCOME_COLUMNS = {
+    "left_out": Column(format="marker"),
     "followed": Column("n", 0),
     "hr_per_residual_sd": Column("HR per residual SD", 3),
     "c_change": Column("Change in C", 4),
@@ -31,14 +45,14 @@ OUTCOME_COLUMNS = {
 def section(result: SensitivityResult) -> Section:
     names_by_reason = defaultdict(list)
     for name, reason in result.failures.items():
-        names_by_reason[reason].append(name)
+        names_by_reason[reason].append(display_name(result.methods[name]))
     notes = [f"No marker can be left out of {listed(names, 'or')}: {why}" for why, names in names_by_reason.items()]
     if result.table.empty:
         return Section(TITLE, notes=notes)
     return Section(
         TITLE,
         _blocks(result),
-        [_verdict(name, rows, result) for name, rows in result.by_method.items()],
+        with_headline([_verdict(method, result) for method in result.rows], _headline(result)),
         notes=[*notes, *result.notes],
         methods=_methods(result),
         rank=RANK,
@@ -74,28 +88,60 @@ def _blocks(result: SensitivityResult) -> list[Block]:
 
 
 def _what_leaving_out_means(result: SensitivityResult) -> list[str]:
-    refitted = [name for name in result.by_method if name not in result.held_fixed]
+    refitted = display_names(result.methods, [name for name in result.by_method if name not in result.held_fixed])
+    held_fixed = display_names(result.methods, result.held_fixed)
     sentences = []
     if refitted:
         sentences.append(f"Each marker was left out of {listed(refitted)} in turn, by fitting the method without it.")
-    if result.held_fixed:
+    if held_fixed:
         sentences.append(
-            f"A marker was left out of {listed(result.held_fixed)} by holding it at its median for everyone, with the "
+            f"A marker was left out of {listed(held_fixed)} by holding it at its median for everyone, with the "
             "other coefficients as published."
         )
     return sentences
 
 
-def _verdict(name: str, rows: pd.DataFrame, result: SensitivityResult) -> Verdict:
+def _in_words(rows: pd.DataFrame) -> pd.DataFrame:
+    """A method's rows, with each marker as a sentence names it."""
+    return rows.assign(left_out=rows["left_out"].map(marker_in_sentence))
+
+
+def _headline(result: SensitivityResult) -> str:
+    """The markers that decide an association, if any does; and the one that moves people most."""
+    sentences = []
+    by_method = result.by_method
+    for method in result.rows:
+        rows = _in_words(by_method[method.name])
+        lost = _markers_that_decide(rows.iloc[0], rows.iloc[1:].dropna(subset="c_index")) if result.has_outcome else []
+        if lost:
+            name = display_name(method.score)
+            sentences.append(f"{name} no longer clearly predicts {result.event} without {briefly_listed(lost, 'or')}.")
+    if len(sentences) > MOST_IN_A_HEADLINE:
+        sentences = [f"{len(sentences)} scores no longer clearly predict {result.event} without one of their markers."]
+    if result.has_outcome and not sentences:
+        sentences.append(f"No score loses a clear association with {result.event} when one marker is left out.")
+    moved = _in_words(result.table).dropna(subset="changed_quartile")
+    if len(moved):
+        most = moved.loc[moved["changed_quartile"].round(10).idxmax()]
+        sentences.append(
+            f"Leaving {most['left_out']} out of {display_name(result.methods[most['method']])} moves the most people: "
+            f"{most['changed_quartile']:.0%} change quartile."
+        )
+    return " ".join(sentences)
+
+
+def _verdict(method: SharedRow, result: SensitivityResult) -> Verdict:
+    rows = _in_words(result.by_method[method.name])
     whole = rows.iloc[0]
     variants = rows.iloc[1:]
-    sentences = _on_scores(name, variants)
+    sentences = _on_scores(method.label, variants)
     lost: list[str] = []
     if result.has_outcome and pd.notna(whole["c_index"]) and variants["c_index"].notna().any():
         fitted = variants.dropna(subset="c_index")
         lost = _markers_that_decide(whole, fitted)
         sentences += _on_outcome(whole, fitted, lost, result.event)
-        sentences += in_sample_sentences({clock: count for clock, count in result.in_sample.items() if clock == name})
+        own_count = {clock: count for clock, count in result.in_sample.items() if clock == method.name}
+        sentences += in_sample_sentences(own_count, result.methods)
     failed = variants.loc[variants["note"] != "", "left_out"]
     if 0 < len(failed) < len(variants):
         sentences.append(f"Some results without {listed(failed, 'or')} are missing, and the tables say why.")

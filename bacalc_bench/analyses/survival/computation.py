@@ -11,6 +11,9 @@ from bacalc_bench.data.event_names import DEATH
 from bacalc_bench.data.follow_up import FollowUp
 from bacalc_bench.data.roles import Roles
 from bacalc_bench.outcomes.people import People
+from bacalc_bench.report.names import (
+    display_name,
+)
 from bacalc_bench.scoring.scores import Scores
 
 
@@ -23,7 +26,7 @@ class SurvivalResult:
     `in_sample` has, for each published clock that was fitted on some of these people, their number.
     """
 
-    methods: list[str]
+    methods: Scores
     roles: Roles
     adjustment: str = ""
     event: str = DEATH
@@ -43,22 +46,30 @@ class SurvivalResult:
     auc: pd.DataFrame = field(default_factory=pd.DataFrame)
     risk_calibration: pd.DataFrame = field(default_factory=pd.DataFrame)
 
+    def best_first(self, table: pd.DataFrame) -> pd.DataFrame:
+        """A table of methods in the order of their gain in C."""
+        if self.concordance.empty:
+            return table
+        gains = self.concordance.set_index("method")["gain"].round(10)
+        return table.sort_values("method", key=lambda names: -names.map(gains), kind="stable")
+
 
 def relate_to_event(cohort: Cohort, scores: Scores, horizon_years: float | None, seed: int) -> SurvivalResult:
     """Make every survival table for every score, and mark the published clocks that were fitted on these people."""
     if cohort.follow_up is None:
-        return SurvivalResult(list(scores), cohort.roles)
+        return SurvivalResult(scores, cohort.roles)
     people = People.of(cohort, subgroups=True)
     horizon_months = None if horizon_years is None else 12 * horizon_years
     measures = scores.measures
-    tables, messages = survival_tables(measures, people, horizon_months, seed)
+    shown_as = {name: display_name(score) for name, score in scores.items()}
+    tables, messages = survival_tables(measures, people, horizon_months, seed, shown_as=shown_as)
     judged = {name: people.scored(measure.values) for name, measure in measures.items()}
     in_sample = count_in_sample(cohort, scores, judged)
     for table in tables.values():
         if "method" in table:
             table["in_sample"] = table["method"].isin(list(in_sample))
     return SurvivalResult(
-        methods=list(scores),
+        methods=scores,
         roles=cohort.roles,
         adjustment=people.adjustment,
         event=people.event_name,

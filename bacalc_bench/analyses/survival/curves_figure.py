@@ -1,5 +1,6 @@
 """The figure of survival, or of cumulative incidence, by quartile."""
 
+import math
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -12,12 +13,20 @@ from bacalc_bench.analyses.survival.curves import round_times
 from bacalc_bench.data.event_names import DEATH
 from bacalc_bench.report import marks
 from bacalc_bench.report.formats import weighting
+from bacalc_bench.report.identical import SharedRow, shared_rows_in, sharing_note
 from bacalc_bench.report.style import DASHES, INK, LINE, LineOptions, Page, Plate, figure, look
 from bacalc_bench.support.words import listed
 
 LABELS = {1: "Q1, lowest", 2: "Q2", 3: "Q3", 4: "Q4, highest"}
 DEPTHS = {1: 0.45, 2: 0.62, 3: 0.8, 4: 1.0}
 LINE_STYLES = {1: DASHES[2], 2: DASHES[3], 3: DASHES[1], 4: DASHES[0]}
+# By the figure's width: the most panels that fit a page with their numbers at risk, and the most that fit without.
+MOST_WITH_NUMBERS = {"single": 3, "double": 9}
+MOST_PANELS = {"single": 12, "double": 20}
+FULL_HEIGHT = 1.35
+# The inches of a page that are left for rows of panels, and those that a small panel's title and x axis may take.
+ALL_ROWS = 8.8
+AROUND_A_SMALL_PANEL = 0.82
 
 
 def _tint(colour: str, quartile: int) -> tuple[float, ...]:
@@ -43,7 +52,7 @@ def _kaplan_meier(result: SurvivalResult) -> _Shown:
         curves,
         column="survival",
         title=f"Kaplan-Meier curves of {result.event}",
-        y_label="Surviving (%)" if result.event == DEATH else "Free of the event (%)",
+        y_label="Surviving (%)" if result.event == DEATH else "Event-free (%)",
         y_limits=(min(100 - 125 * (1 - lowest), 95), 100.5),
         remarks_at="bottom",
     )
@@ -56,7 +65,7 @@ def _aalen_johansen(result: SurvivalResult) -> _Shown:
         curves,
         column="risk",
         title=f"Aalen-Johansen curves of the risk of {result.event}, with {listed(result.competing)} as competing,",
-        y_label="Cumulative incidence (%)",
+        y_label="Risk (%)",
         y_limits=(0, max(125 * highest, 1)),
         remarks_at="top",
     )
@@ -67,29 +76,20 @@ def survival_curves(result: SurvivalResult, width: str) -> Plate:
     """Kaplan-Meier curves by quartile, or Aalen-Johansen's where events compete, with bands and numbers at risk."""
     shown = _aalen_johansen(result) if result.competing else _kaplan_meier(result)
     curves = shown.curves
-    names = list(curves["method"].unique())
-    key: list[tuple[str, LineOptions]] = [
-        (label, {"color": _tint(INK, quartile), "linestyle": LINE_STYLES[quartile]})
-        for quartile, label in LABELS.items()
-    ]
-    page = Page(
-        width,
-        names,
-        columns=3 if width == "double" else 1,
-        height=1.35,
-        left=0.56,
-        below=4.6 * LINE,
-        right=0.24,
-        key=key,
-    )
+    every_row = shared_rows_in(result.best_first(curves), result.methods)
+    rows = every_row[: MOST_PANELS[width]]
+    has_numbers = len(rows) <= MOST_WITH_NUMBERS[width]
+    page = _page(rows, width, has_numbers)
     bottom, top = shown.y_limits
     remarks_height = 0.96 if shown.remarks_at == "top" else 0.04
-    for axes, name in zip(page.axes, names, strict=True):
+    for axes, row in zip(page.axes, rows, strict=True):
+        name = row.name
         own = curves[curves["method"] == name]
         _draw_curves(axes, own, shown.column, look(name, result.methods)["color"])
         longest = own["months"].max()
         axes.set(ylim=shown.y_limits, xlim=(0, longest / 12 or 1), xticks=round_times(longest) / 12)
-        _write_numbers_at_risk(page, axes, own)
+        if has_numbers:
+            _write_numbers_at_risk(page, axes, own)
         remarks = "\n".join(_remarks(result, name))
         axes.text(0.04, remarks_height, remarks, transform=axes.transAxes, va=shown.remarks_at)
         axes.set_yticks([tick for tick in axes.get_yticks() if max(bottom, 0) <= tick <= min(top, 100)])
@@ -100,9 +100,27 @@ def survival_curves(result: SurvivalResult, width: str) -> Plate:
         test = f"cause-specific {test}"
     caption = (
         f"{shown.title} by quartile of the score's residual from age ({counted}), with 95% bands, the {test} "
-        f"test, the adjusted hazard ratio of the outer quartiles, and the numbers at risk below. {weighting(curves)}"
+        "test, and the adjusted hazard ratio (HR) of the highest quartile against the lowest. The numbers at risk are "
+        f"{'below each panel' if has_numbers else 'in the source data'}. {weighting(curves)}{sharing_note(rows)}"
     )
+    if len(rows) < len(every_row):
+        caption += f" A page holds the {len(rows)} best of the {len(every_row)} scores; the source data have them all."
     return page.plate.described(caption, curves)
+
+
+def _page(rows: list[SharedRow], width: str, has_numbers: bool) -> Page:
+    """Large panels with room for the numbers at risk, or else as large as lets them all fit one page."""
+    titles = [row.label for row in rows]
+    key: list[tuple[str, LineOptions]] = [
+        (label, {"color": _tint(INK, quartile), "linestyle": LINE_STYLES[quartile]})
+        for quartile, label in LABELS.items()
+    ]
+    if has_numbers:
+        columns = 3 if width == "double" else 1
+        return Page(width, titles, columns, FULL_HEIGHT, left=0.62, below=4.6 * LINE, right=0.24, key=key)
+    in_a_row = 4 if width == "double" else 2
+    height = min(FULL_HEIGHT, ALL_ROWS / math.ceil(len(rows) / in_a_row) - AROUND_A_SMALL_PANEL)
+    return Page(width, titles, columns=4, height=height, right=0.1, key=key)
 
 
 def _draw_curves(axes: Axes, curves: pd.DataFrame, column: str, colour: str) -> None:
@@ -120,10 +138,10 @@ def _write_numbers_at_risk(page: Page, axes: Axes, curves: pd.DataFrame) -> None
     at_risk = curves.pivot(index="quartile", columns="months", values="at_risk").reindex(columns=ticks)
     top = -0.46 / page.height
     labels = "\n".join(f"Q{quartile}" for quartile in at_risk.index)
-    axes.text(-0.52 / page.room, top, labels, transform=axes.transAxes, va="top", size=6)
+    axes.text(-0.58 / page.room, top, labels, transform=axes.transAxes, va="top")
     for months, counts in at_risk.fillna(0).astype(int).items():
         column = "\n".join(map(str, counts))
-        axes.text(months / 12, top, column, transform=axes.get_xaxis_transform(), ha="center", va="top", size=6)
+        axes.text(months / 12, top, column, transform=axes.get_xaxis_transform(), ha="center", va="top")
 
 
 def _remarks(result: SurvivalResult, name: str) -> list[str]:
@@ -133,5 +151,5 @@ def _remarks(result: SurvivalResult, name: str) -> list[str]:
             remarks.append("p < 0.001" if test["p"] < 0.001 else f"p = {test['p']:.3f}")
     for row in result.quartiles.to_dict("records"):
         if row["method"] == name and row["class"] == 4 and not np.isnan(row["hr"]):
-            remarks.append(f"Q4/Q1 adjusted HR {row['hr']:.2f}")
+            remarks.append(f"HR {row['hr']:.2f}")
     return remarks

@@ -7,7 +7,9 @@ from bacalc_bench.analyses.survival.computation import SurvivalResult
 from bacalc_bench.analyses.survival.hazard_ratios import CAPPED
 from bacalc_bench.report import marks
 from bacalc_bench.report.formats import weighting
-from bacalc_bench.report.style import FAINT, Page, Plate, figure, look, row_labels
+from bacalc_bench.report.identical import shared_rows_in, sharing_note
+from bacalc_bench.report.row_plots import page_of_methods
+from bacalc_bench.report.style import FAINT, Page, Plate, figure, look
 
 # How far above and below its row each model's hazard ratio stands.
 MODEL_OFFSETS = {CAPPED: -marks.PAIR_OFFSET, "unadjusted": marks.PAIR_OFFSET}
@@ -18,20 +20,11 @@ def forest(result: SurvivalResult, width: str) -> Plate:
     """Hazard ratios per SD, and the gain in Harrell's C."""
     ratios = result.hazard_ratios
     gains = result.concordance
-    names = list(ratios["method"].unique())
-    labels, room = row_labels(names, width)
-    page = Page(
-        width,
-        [f"Hazard of {result.event}", "Discrimination"],
-        columns=2,
-        height=0.24 * len(names) + 0.1,
-        left=0.35,
-        first_left=room,
-        right=0.2,
-        key=marks.filled_and_hollow_key("capped, adjusted", "plain, unadjusted"),
-    )
+    rows = shared_rows_in(result.best_first(ratios), result.methods)
+    key = marks.filled_and_hollow_key("Capped, adjusted", "Plain, unadjusted")
+    page = page_of_methods(rows, width, [f"Hazard of {result.event}", "Discrimination"], key)
     hazard, discrimination = page.axes
-    for row, name in enumerate(names):
+    for row, name in enumerate(one.name for one in rows):
         style = look(name, result.methods)
         for model, offset in MODEL_OFFSETS.items():
             own = ratios[(ratios["method"] == name) & (ratios["model"] == model)]
@@ -45,14 +38,14 @@ def forest(result: SurvivalResult, width: str) -> Plate:
     discrimination.axvline(0, color=FAINT, linewidth=0.6, zorder=0)
     page.label(hazard, "Hazard ratio per SD")
     page.label(discrimination, "Gain in Harrell's C")
-    marks.rows_axis(page, labels)
     kind = "Cause-specific Cox models" if result.competing else "Cox models"
     shown = (
         f"{kind} of {result.event} ({marks.people_counted(ratios['n'])}), with 95% intervals: the hazard ratio for one "
         "SD of acceleration, or of a score that is not an age, and what the capped score adds to the C-index of "
         f"{result.adjustment}."
     )
-    caption = " ".join([shown, *in_sample_sentences(result.in_sample), weighting(ratios)])
+    caption = " ".join([shown, *in_sample_sentences(result.in_sample, result.methods), weighting(ratios)])
+    caption += sharing_note(rows)
     source = ratios.merge(gains.filter(regex="method|gain"), on="method", how="left") if len(gains) else ratios
     return page.plate.described(caption, source)
 
@@ -61,8 +54,10 @@ def forest(result: SurvivalResult, width: str) -> Plate:
 def deciles(result: SurvivalResult, width: str) -> Plate:
     """Hazard ratios by decile against the fifth."""
     table = result.deciles
-    looks = {name: look(name, result.methods) for name in table["method"].unique()}
-    page = Page(width, [""], height=2.0, key=list(looks.items()))
+    methods = shared_rows_in(table, result.methods)
+    looks = {row.name: look(row.name, result.methods) for row in methods}
+    key = [(row.label, looks[row.name]) for row in methods]
+    page = Page(width, [""], height=2.0, key=key)
     (axes,) = page.axes
     for place, (name, style) in enumerate(looks.items()):
         rows = table[table["method"] == name]
@@ -76,7 +71,7 @@ def deciles(result: SurvivalResult, width: str) -> Plate:
     counted = marks.people_counted(table.groupby("method")["n"].sum())
     caption = (
         f"Cox hazard ratios of {result.event} against the fifth decile ({counted}), adjusted for {result.adjustment}, "
-        f"with 95% intervals. {weighting(table)}"
+        f"with 95% intervals. {weighting(table)}{sharing_note(methods)}"
     )
     return page.plate.described(caption, table)
 
@@ -85,14 +80,18 @@ def deciles(result: SurvivalResult, width: str) -> Plate:
 def risk_calibration(result: SurvivalResult, width: str) -> Plate:
     """Observed against predicted risk at the horizon."""
     table = result.risk_calibration
-    looks = {name: look(name, result.methods) for name in table["method"].unique()}
-    page = Page(width, [""], height=2.3, key=list(looks.items()))
+    methods = shared_rows_in(table, result.methods)
+    looks = {row.name: look(row.name, result.methods) for row in methods}
+    key = [(row.label, looks[row.name]) for row in methods]
+    page = Page(width, [""], square=True, key=key)
     (axes,) = page.axes
     for name, style in looks.items():
         rows = 100 * table.loc[table["method"] == name, ["predicted", "observed", "observed_low", "observed_high"]]
         axes.vlines(rows["predicted"], rows["observed_low"], rows["observed_high"], color=style["color"], linewidth=0.8)
         axes.plot(rows["predicted"].to_numpy(), rows["observed"].to_numpy(), **style, linewidth=0.5, markersize=3)
     marks.identity(axes)
+    limits = marks.span(100 * table[["predicted", "observed_low", "observed_high"]].to_numpy(float).ravel())
+    axes.set(xlim=limits, ylim=limits)
     page.label(axes, "Predicted risk (%)", "Observed risk (%)")
     counted = marks.people_counted(table.groupby("method")["n"].sum())
     estimator = "Aalen-Johansen" if result.competing else "Kaplan-Meier"
@@ -100,6 +99,6 @@ def risk_calibration(result: SurvivalResult, width: str) -> Plate:
     caption = (
         f"Risk of {result.event} within {table['years'].iloc[0]:.3g} years ({counted}), in classes of predicted risk: "
         f"{estimator} with its 95% interval, against {model} of the capped score and {result.adjustment}, "
-        f"fitted to the other half of the people. {weighting(table)}"
+        f"fitted to the other half of the people. {weighting(table)}{sharing_note(methods)}"
     )
     return page.plate.described(caption, table)

@@ -11,13 +11,17 @@ from bacalc_bench.analyses.in_sample import in_sample_sentences
 from bacalc_bench.data.event_names import counted_events, events_noun
 from bacalc_bench.data.roles import Roles
 from bacalc_bench.outcomes.comparing import LEVEL
-from bacalc_bench.report.formats import Column, in_sentence
-from bacalc_bench.report.section import Verdict
+from bacalc_bench.report.formats import Column, in_sentence, value_range
+from bacalc_bench.report.names import (
+    display_name,
+)
+from bacalc_bench.report.section import Verdict, with_headline
+from bacalc_bench.scoring.scores import Scores
 from bacalc_bench.support.words import counted, listed
 
 HARRELL = (
     "Harrell FE, Califf RM, Pryor DB, Lee KL, Rosati RA. Evaluating the yield of medical tests. "
-    "JAMA 1982;247:2543-2546."
+    "JAMA 1982;247:2543-2546. doi:10.1001/jama.1982.03320430047030."
 )
 HOLM = "Holm S. A simple sequentially rejective multiple test procedure. Scand J Stat 1979;6:65-70."
 CAPPING = (
@@ -28,6 +32,7 @@ CAPPING = (
 MOSTLY_NOT_AGE = 0.85
 # Log hazard ratios that lie closer than this are not worth setting against each other.
 SMALLEST_GAP = 0.05
+MOST_IN_A_HEADLINE = 3
 
 
 class Finding(NamedTuple):
@@ -36,6 +41,10 @@ class Finding(NamedTuple):
     tone: Literal["plain", "good", "bad"]
     of_one: str
     of_several: str
+
+    def in_words(self, methods: int, event: str) -> str:
+        template = self.of_one if methods == 1 else self.of_several
+        return template.format(event=event, events=events_noun(event))
 
 
 PREDICTS = Finding("good", "predicts {event}", "predict {event}")
@@ -61,9 +70,14 @@ def hazard_verdicts(
     adjustment: str,
     event: str,
     in_sample: Mapping[str, int],
+    scores: Scores,
+    names: Mapping[str, str],
     concordance: pd.DataFrame | None = None,
 ) -> list[Verdict]:
-    """A verdict for each row of capped, adjusted hazard ratios per SD. Methods whose figures agree share one."""
+    """A verdict for each row of capped, adjusted hazard ratios per SD. Methods whose figures agree share one.
+
+    `names` has the display name for each row's method.
+    """
     gains = {} if concordance is None else {row["method"]: row for row in concordance.to_dict("records")}
     sharing = defaultdict(list)
     for row in rows.to_dict("records"):
@@ -81,13 +95,36 @@ def hazard_verdicts(
             evidence += f" Extreme scores were capped for {row['capped']:,} of them."
         sharing[_finding(row), evidence].append(row["method"])
     verdicts = []
-    for (finding, evidence), names in sharing.items():
-        template = finding.of_one if len(names) == 1 else finding.of_several
-        words = template.format(event=event, events=events_noun(event))
-        marks = in_sample_sentences({name: in_sample[name] for name in names if name in in_sample})
-        text = " ".join([listed(names), words, evidence, *marks])
+    for (finding, evidence), methods in sharing.items():
+        marks = in_sample_sentences({name: in_sample[name] for name in methods if name in in_sample}, scores)
+        subject = listed(names[name] for name in methods)
+        text = " ".join([subject, finding.in_words(len(methods), event), evidence, *marks])
         verdicts.append(Verdict(f"What predicts {event}", text, finding.tone, rank=40))
-    return verdicts
+    return with_headline(verdicts, _hazard_headline(rows, adjustment, event, names))
+
+
+def _hazard_headline(rows: pd.DataFrame, adjustment: str, event: str, names: Mapping[str, str]) -> str:
+    """Which scores predict the event and which do not, and how large the hazard ratios are."""
+    by_finding = defaultdict(list)
+    for row in rows.to_dict("records"):
+        by_finding[_finding(row)].append(row["method"])
+    sentences = []
+    for finding in (PREDICTS, REVERSED, INVERSE, UNCLEAR, UNTESTED):
+        methods = by_finding[finding]
+        if not methods:
+            continue
+        if len(methods) <= MOST_IN_A_HEADLINE:
+            subject = listed(names[name] for name in methods)
+        elif len(methods) == len(rows):
+            subject = f"All {len(rows)} scores"
+        else:
+            subject = f"{len(methods)} of the {len(rows)} scores"
+        sentence = f"{subject} {finding.in_words(len(methods), event)} beyond {adjustment}"
+        if finding is PREDICTS:
+            ratios = value_range(rows.loc[rows["method"].isin(methods), "hr_per_sd"], decimals=2)
+            sentence += f", with a hazard ratio of {ratios} per SD"
+        sentences.append(f"{sentence}.")
+    return " ".join(sentences)
 
 
 def _per_residual_sd(row: Mapping[str, float]) -> str:
@@ -113,14 +150,14 @@ def _finding(row: Mapping[str, float]) -> Finding:
     return REVERSED
 
 
-def capped_sentences(table: pd.DataFrame) -> list[str]:
+def capped_sentences(table: pd.DataFrame, scores: Scores) -> list[str]:
     """How many of each method's scores were capped, from a table with a row for each; nothing if none was."""
     capped = table[table["capped"] > 0]
     if capped.empty:
         return []
     most = counted(capped["capped"].max(), "person", "people")
     if len(capped) == 1:
-        return [f"Extreme values of {capped['method'].iloc[0]} were capped for {most}."]
+        return [f"Extreme values of {display_name(scores[capped['method'].iloc[0]])} were capped for {most}."]
     return [f"Extreme values of {len(capped)} scores were capped, for at most {most} each."]
 
 

@@ -48,6 +48,7 @@ class _Task(NamedTuple):
     """All that a worker needs to make one score's tables."""
 
     name: str
+    shown_as: str
     measure: Measure
     baseline: Baseline
     seed: int
@@ -76,10 +77,11 @@ def survival_tables(
     horizon: float | None = None,
     seed: int = 0,
     tables: Iterable[str] = TABLES,
+    shown_as: Mapping[str, str] | None = None,
 ) -> tuple[dict[str, pd.DataFrame], list[str]]:
     """The named tables for every measure, and a message for each that cannot be made. `horizon` is in months.
 
-    Where events compete, everyone's `absolute_risks` come too.
+    Where events compete, everyone's `absolute_risks` come too. `shown_as` has the names that messages use.
     """
     # Sorting by time once makes the sort within each model cheap.
     followed = np.flatnonzero(people.followed())
@@ -100,7 +102,8 @@ def survival_tables(
         if who_is_scored not in baselines:
             baselines[who_is_scored] = Baseline(people.take(scored), horizon)
         known_measure = replace(measure, values=values[scored])
-        tasks.append(_Task(name, known_measure, baselines[who_is_scored], seed, table_names))
+        shown_name = shown_as[name] if shown_as else name
+        tasks.append(_Task(name, shown_name, known_measure, baselines[who_is_scored], seed, table_names))
     findings = run_tasks("Survival models", _validate, tasks)
     found, messages = _gather(findings, weighted=people.design is not None)
     if people.competing:
@@ -111,7 +114,8 @@ def survival_tables(
 def _validate(task: _Task) -> _Findings:
     """Make one score's tables. Those that fail for the same reason share a message."""
     if not task.baseline.people.event.any():
-        return _Findings({}, [f"{task.name}: survival was not analysed, because nobody with a score has the event."])
+        message = f"{task.shown_as}: survival was not analysed, because nobody with a score has the event."
+        return _Findings({}, [message])
     validation = Validation(task.measure, task.baseline, task.seed)
     rows: dict[str, Rows] = {}
     failed_by_reason = defaultdict(list)
@@ -120,7 +124,7 @@ def _validate(task: _Task) -> _Findings:
             rows[table] = [{"method": task.name, **row} for row in TABLES[table](validation)]
         except InputError as error:
             failed_by_reason[str(error)].append(table.replace("_", " "))
-    messages = [f"{task.name} has no {', '.join(failed)}: {reason}" for reason, failed in failed_by_reason.items()]
+    messages = [f"{task.shown_as} has no {', '.join(failed)}: {reason}" for reason, failed in failed_by_reason.items()]
     return _Findings(rows, messages)
 
 

@@ -1,10 +1,12 @@
 """The scores against the event in the report."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 
 import pandas as pd
 
 from bacalc_bench.analyses.in_sample import unless_marked
+from bacalc_bench.analyses.ranking import GAIN, ranking_table
 from bacalc_bench.analyses.survival import figures
 from bacalc_bench.analyses.survival.computation import SurvivalResult
 from bacalc_bench.analyses.survival.curves_figure import survival_curves
@@ -20,13 +22,16 @@ from bacalc_bench.analyses.survival.sentences import (
 from bacalc_bench.data.event_names import DEATH, events_noun
 from bacalc_bench.report.cells import across, estimates
 from bacalc_bench.report.formats import Column
+from bacalc_bench.report.names import (
+    display_name,
+)
 from bacalc_bench.report.section import Block, Picture, Section, Table, Verdict
 from bacalc_bench.report.style import Plate
 from bacalc_bench.support.words import listed
 
 RESIDUAL = (
-    "Classes are of the score's residual from age. Where its spread grows with age, both outer classes are still "
-    "older than the middle ones, which the curves show and these hazard ratios do not."
+    "With 95% CIs. Classes are of the score's residual from age. Where its spread grows with age, both outer classes "
+    "are still older than the middle ones, which the curves show and these hazard ratios do not."
 )
 AALEN_JOHANSEN = (
     "Aalen OO, Johansen S. An empirical transition matrix for non-homogeneous Markov chains based on censored "
@@ -36,6 +41,7 @@ COLUMNS = {
     "p_proportional": Column("p, proportional hazards", "p"),
     "c_index_plain": Column("C, plain score", 4),
     "gain_plain": Column("Gain, plain score", 4),
+    "aic": Column("AIC", 1),
     "auc": Column("AUC", 4),
     "auc_covariates": Column("AUC without the score", 4),
     "chi_square": Column("χ²"),
@@ -49,7 +55,11 @@ def section(result: SurvivalResult) -> Section:
     counts = {}
     if len(result.hazard_ratios):
         capped = result.hazard_ratios[result.hazard_ratios["model"] == CAPPED]
-        verdicts = hazard_verdicts(capped, result.adjustment, result.event, result.in_sample, result.concordance)
+        capped = result.best_first(capped)
+        names = {name: display_name(score) for name, score in result.methods.items()}
+        verdicts = hazard_verdicts(
+            capped, result.adjustment, result.event, result.in_sample, result.methods, names, result.concordance
+        )
         counts["with follow-up, every covariate and a score"] = int(capped["n"].max())
     references = []
     if len(result.concordance):
@@ -66,7 +76,22 @@ def section(result: SurvivalResult) -> Section:
         references=references,
         counts=counts,
         rank=55,
+        ranking=_ranking(result),
     )
+
+
+def _ranking(result: SurvivalResult) -> Table | None:
+    if result.concordance.empty or result.hazard_ratios.empty:
+        return None
+    ratios = result.hazard_ratios[result.hazard_ratios["model"] == CAPPED]
+    table = result.concordance.filter(regex="^(method|gain)").merge(ratios, on="method")
+    columns = {"gain": GAIN, "hr_per_sd": Column("Hazard ratio per SD", 2)}
+    note = f"By what each adds to {result.adjustment}. The order is not a test."
+    if table["n"].nunique() > 1:
+        note += " The scores cover different people; the analysis head-to-head compares them on the same."
+        columns["n"] = Column("n")
+    title = f"The scores, ranked as predictors of {result.event}"
+    return ranking_table(result.best_first(table), title, note, columns)
 
 
 def _picture(result: SurvivalResult, has_data: bool, draw: Callable[[SurvivalResult, str], Plate]) -> list[Picture]:
@@ -144,11 +169,19 @@ def _class_blocks(result: SurvivalResult) -> list[Block]:
             result.quartiles,
             "Adjusted hazard ratios against the first quartile",
             RESIDUAL,
-            shape=_by_class,
+            columns,
+            shape=partial(_by_class, noun="Quartile"),
         ),
         Table("log_rank", result.log_rank, f"{tests} across the quartiles", columns=columns, hide=hide),
         *_picture(result, not result.deciles.empty, figures.deciles),
-        Table("deciles", result.deciles, "Adjusted hazard ratios against the fifth decile", RESIDUAL, shape=_by_class),
+        Table(
+            "deciles",
+            result.deciles,
+            "Adjusted hazard ratios against the fifth decile",
+            RESIDUAL,
+            columns,
+            shape=partial(_by_class, noun="Decile"),
+        ),
         Table(
             "subgroup_hazard_ratios",
             result.subgroup_hazard_ratios,
@@ -162,12 +195,12 @@ def _class_blocks(result: SurvivalResult) -> list[Block]:
     ]
 
 
-def _by_class(table: pd.DataFrame) -> pd.DataFrame:
-    """Classes down and methods across, with each model's AIC in a last row."""
+def _by_class(table: pd.DataFrame, noun: str) -> pd.DataFrame:
+    """Methods down and classes across, with each model's AIC at the end."""
     table = table.assign(method=table["method"].mask(table["in_sample"], table["method"] + " (in sample)"))
-    models = table.drop_duplicates("method").dropna(subset="aic").assign(**{"class": "AIC"})
-    ratios = across(table, ["class"], estimates(table, "hr", 2))
-    return pd.concat([ratios, across(models, ["class"], estimates(models, "aic", 1))])
+    table = table.assign(heading=[f"{noun} {number}" for number in table["class"]])
+    ratios = across(table, ["method"], estimates(table, "hr", 2), spread="heading").fillna("")
+    return ratios.assign(aic=ratios["method"].map(table.groupby("method")["aic"].first()))
 
 
 def _risk_verdicts(result: SurvivalResult) -> list[Verdict]:

@@ -16,6 +16,7 @@ from bacalc_bench.data.cohort import Cohort
 from bacalc_bench.data.timeline import TimeSource
 from bacalc_bench.outcomes.mixed import MixedFit
 from bacalc_bench.outcomes.people import People
+from bacalc_bench.report.identical import SharedRow, shared_rows_in
 from bacalc_bench.scoring.at_visits import at_visits, at_visits_for_outcomes
 from bacalc_bench.scoring.scores import Score, Scores
 from bacalc_bench.support.arrays import Z95, Floats
@@ -146,7 +147,7 @@ class TrajectoriesResult:
     latest: ByScore[Association]
     beyond_level: ByScore[Association]
     landmark: float | None
-    methods: list[str]
+    methods: Scores
     out_of_fold: list[str]
     ids: pd.Series
     time_source: TimeSource | None
@@ -157,6 +158,14 @@ class TrajectoriesResult:
     @property
     def table(self) -> pd.DataFrame:
         return pd.DataFrame([one.row() for one in self.trajectories.found]).assign(weighted=self.weighted)
+
+    @property
+    def distinct(self) -> list[tuple[SharedRow, Trajectory]]:
+        """The trajectories, of which those of identical scores count once."""
+        found = {one.name: one for one in self.trajectories.found}
+        if not found:
+            return []
+        return [(row, found[row.name]) for row in shared_rows_in(self.table, self.methods)]
 
     @property
     def rates(self) -> pd.DataFrame:
@@ -192,7 +201,7 @@ def follow_trajectories(cohort: Cohort, scores: Scores, landmark: float | None) 
         latest=latest,
         beyond_level=beyond_level,
         landmark=landmark,
-        methods=list(scores),
+        methods=scores,
         out_of_fold=out_of_fold,
         ids=cohort.person.cells,
         time_source=cohort.visits.time_source,

@@ -6,6 +6,10 @@ from matplotlib.collections import LineCollection
 
 from bacalc_bench.analyses.trajectories.computation import TrajectoriesResult, Trajectory
 from bacalc_bench.report import marks
+from bacalc_bench.report.identical import sharing_note
+from bacalc_bench.report.names import (
+    score_label,
+)
 from bacalc_bench.report.style import FAINT, INK, LineOptions, Page, Plate, figure, look
 
 MOST_PATHS = 60
@@ -16,11 +20,14 @@ CALENDAR: LineOptions = {"color": INK, "linewidth": 0.8, "linestyle": (0, (3, 2)
 @figure
 def trajectories(result: TrajectoriesResult, width: str) -> Plate:
     """People's scores over time, and the cohort's mean path."""
-    found = result.trajectories.found
-    key: list[tuple[str, LineOptions]] = [("one person", {"color": FAINT, "linewidth": 0.6}), ("mean path", MEAN)]
+    distinct = result.distinct
+    rows = [row for row, _ in distinct]
+    found = [one for _, one in distinct]
+    key: list[tuple[str, LineOptions]] = [("One person", {"color": FAINT, "linewidth": 0.6}), ("Mean path", MEAN)]
     if any(one.unit == "years" for one in found):
-        key.append(("a year per year", CALENDAR))
-    page = Page(width, [one.name for one in found], key=key)
+        key.append(("A year per year", CALENDAR))
+    labels = [("Time since entry (years)", score_label(row.score)) for row in rows]
+    page = Page(width, [row.label for row in rows], key=key, axis_labels=labels)
     drawn = [_paths_to_draw(one) for one in found]
     for axes, one, paths in zip(page.axes, found, drawn, strict=True):
         lines = [own[["years", "score"]].to_numpy() for _, own in paths.groupby("path")]
@@ -33,7 +40,6 @@ def trajectories(result: TrajectoriesResult, width: str) -> Plate:
         if one.unit == "years":
             axes.plot(ends, fit.intercept + ends, **CALENDAR)
         axes.set(xlim=marks.span(ends), ylim=marks.span(paths["score"].to_numpy(), mean_path))
-        page.label(axes, "Years since entry", f"Score ({one.unit})")
 
     people = marks.people_counted([len(one.capped.series.members) for one in found])
     caption = (
@@ -42,7 +48,8 @@ def trajectories(result: TrajectoriesResult, width: str) -> Plate:
     )
     if any(one.capped.series.visits_capped for one in found):
         caption += " Extreme scores are capped."
-    return page.plate.described(caption, pd.concat(drawn, ignore_index=True))
+    source = pd.concat(map(_paths_to_draw, result.trajectories.found), ignore_index=True)
+    return page.plate.described(caption + sharing_note(rows), source)
 
 
 def _paths_to_draw(trajectory: Trajectory) -> pd.DataFrame:

@@ -5,21 +5,30 @@ import math
 import pandas as pd
 
 from bacalc_bench.agreement.intervals import Interval
+from bacalc_bench.analyses.survival.sentences import MOST_IN_A_HEADLINE
 from bacalc_bench.analyses.trajectories import figures
 from bacalc_bench.analyses.trajectories.computation import ByScore, Paths, TrajectoriesResult, Trajectory
 from bacalc_bench.analyses.trajectories.outcomes import Association
 from bacalc_bench.data.event_names import counted_events, events_noun
-from bacalc_bench.report.formats import Column, in_sentence
-from bacalc_bench.report.section import Block, Picture, Section, Table, Verdict
-from bacalc_bench.support.words import listed
+from bacalc_bench.report.formats import Column, in_sentence, number
+from bacalc_bench.report.identical import shared_rows_in
+from bacalc_bench.report.names import (
+    display_name,
+    display_names,
+)
+from bacalc_bench.report.section import Block, Picture, Section, Table, Verdict, with_headline
+from bacalc_bench.support.words import briefly_listed, listed
 
 TITLE = "Trajectories"
 HOW_FAST = "How fast do people age?"
 RANK = 41
 RATES_FILE = "rates.csv"
-MIXED_MODEL = "Laird NM, Ware JH. Random-effects models for longitudinal data. Biometrics 1982;38:963-974."
+MIXED_MODEL = (
+    "Laird NM, Ware JH. Random-effects models for longitudinal data. Biometrics 1982;38:963-974. doi:10.2307/2529876."
+)
 LANDMARKING = (
-    "van Houwelingen HC. Dynamic prediction by landmarking in event history analysis. Scand J Stat 2007;34:70-85."
+    "van Houwelingen HC. Dynamic prediction by landmarking in event history analysis. Scand J Stat 2007;34:70-85. "
+    "doi:10.1111/j.1467-9469.2006.00529.x."
 )
 MODEL_COLUMNS = {
     "rate": Column("Mean rate", 3),
@@ -34,8 +43,12 @@ CAPPED_COLUMNS = {f"capped_{name}": column for name, column in MODEL_COLUMNS.ite
 
 def section(result: TrajectoriesResult) -> Section:
     found = result.trajectories.found
-    verdicts = [Verdict(HOW_FAST, _on_rates(one), rank=RANK) for one in found]
-    verdicts += _failures(HOW_FAST, "The trajectory of NAME cannot be modelled", result.trajectories.failures)
+    verdicts = [Verdict(HOW_FAST, _on_rates(one, row.label), rank=RANK) for row, one in result.distinct]
+    verdicts = with_headline(verdicts, _headline_on_rates(result))
+    for name, why in result.trajectories.failures.items():
+        verdicts.append(
+            Verdict(HOW_FAST, f"The trajectory of {_shown(result, name)} cannot be modelled: {why}", rank=RANK)
+        )
     verdicts += _on_outcome(result)
     if not (found or result.latest.found):
         return Section(TITLE, verdicts=verdicts)
@@ -52,8 +65,8 @@ def section(result: TrajectoriesResult) -> Section:
     )
 
 
-def _failures(question: str, lead: str, failures: dict[str, str]) -> list[Verdict]:
-    return [Verdict(question, f"{lead.replace('NAME', name)}: {why}", rank=RANK) for name, why in failures.items()]
+def _shown(result: TrajectoriesResult, name: str) -> str:
+    return display_name(result.methods[name])
 
 
 def _counts(result: TrajectoriesResult) -> dict[str, int]:
@@ -111,11 +124,26 @@ def _stated(interval: Interval) -> str:
     return in_sentence(interval.columns("value"), "value", _decimals(interval))
 
 
-def _on_rates(trajectory: Trajectory) -> str:
+def _headline_on_rates(result: TrajectoriesResult) -> str:
+    """The mean rates of the first few scores, and whether people differ in theirs."""
+    distinct = result.distinct
+    if not distinct:
+        return ""
+    rates = []
+    for row, one in distinct[:MOST_IN_A_HEADLINE]:
+        rate = one.capped.rate
+        unit = "" if one.unit == "own units" else f" {one.unit}"
+        rates.append(f"{display_name(row.score)} changes by {number(rate.estimate, _decimals(rate))}{unit}")
+    sentence = f"In a year, on average, {listed(rates)}."
+    varying = [display_name(row.score) for row, one in distinct if one.capped.rate_sd.low > 0]
+    return f"{sentence} People clearly differ in their rates of {briefly_listed(varying)}." if varying else sentence
+
+
+def _on_rates(trajectory: Trajectory, name: str) -> str:
     paths = trajectory.capped
     rate = paths.rate
     unit = "" if trajectory.unit == "own units" else f" {trajectory.unit}"
-    mean = f"{trajectory.name} changes by {_stated(rate)}{unit} per year on average"
+    mean = f"{name} changes by {_stated(rate)}{unit} per year on average"
     if trajectory.unit == "years" and (rate.low > 1 or rate.high < 1):
         mean += f", which is {'faster' if rate.estimate > 1 else 'slower'} than the calendar"
     sentences = [f"{mean}, among {len(paths.series.members):,} people.", *_on_spread(paths)]
@@ -190,27 +218,51 @@ def _among(association: Association, event_name: str) -> str:
     return f"among {association.people:,} people with {counted_events(association.events, event_name)}{capped}"
 
 
+def _distinct(result: TrajectoriesResult, associations: ByScore[Association]) -> list[tuple[str, Association]]:
+    """Each association under its method's display name. Those of identical scores count once."""
+    found = {one.name: one for one in associations.found}
+    if not found:
+        return []
+    rows = shared_rows_in(_association_table(associations, result.weighted), result.methods)
+    return [(row.label, found[row.name]) for row in rows]
+
+
 def _on_outcome(result: TrajectoriesResult) -> list[Verdict]:
-    question = f"Does change in a score predict {result.event_name}?"
-    verdicts = []
-    for one in result.latest.found:
+    texts = []
+    for name, one in _distinct(result, result.latest):
         step = "year" if one.capped.in_years else "residual_sd"
         ratio = in_sentence(one.capped.columns(), f"hr_per_{step}", 3 if one.capped.in_years else 2)
         per = "year of acceleration" if one.capped.in_years else "SD beyond age"
-        text = (
-            f"The latest value of {one.name} has a hazard ratio of {ratio} per {per}, {_among(one, result.event_name)}."
+        texts.append(
+            f"The latest value of {name} has a hazard ratio of {ratio} per {per}, {_among(one, result.event_name)}."
         )
-        verdicts.append(Verdict(question, text, rank=RANK))
-    verdicts += _failures(question, "The latest value of NAME cannot be tested", result.latest.failures)
-    for one in result.beyond_level.found:
+    for name, why in result.latest.failures.items():
+        texts.append(f"The latest value of {_shown(result, name)} cannot be tested: {why}")
+    for name, one in _distinct(result, result.beyond_level):
         columns = one.capped.columns()
-        text = (
-            f"From {_years(result.landmark)} on, {_finding(columns)} the rate of {one.name} beyond its level: the "
+        texts.append(
+            f"From {_years(result.landmark)} on, {_finding(columns)} the rate of {name} beyond its level: the "
             f"hazard ratio is {in_sentence(columns, 'hr_per_residual_sd', 2)} per SD, "
             f"{_among(one, result.event_name)}."
         )
-        verdicts.append(Verdict(question, text, rank=RANK))
-    return verdicts + _failures(question, "The rate of NAME cannot be tested", result.beyond_level.failures)
+    for name, why in result.beyond_level.failures.items():
+        texts.append(f"The rate of {_shown(result, name)} cannot be tested: {why}")
+    question = f"Does change in a score predict {result.event_name}?"
+    return with_headline([Verdict(question, text, rank=RANK) for text in texts], _headline_on_outcome(result))
+
+
+def _headline_on_outcome(result: TrajectoriesResult) -> str:
+    """What the hazard does with the latest values, and with the rates."""
+    sentences = []
+    for what, associations in (
+        ("the latest value", result.latest),
+        ("the rate, beyond the level,", result.beyond_level),
+    ):
+        by_finding: dict[str, list[str]] = {}
+        for name, one in _distinct(result, associations):
+            by_finding.setdefault(_finding(one.capped.columns()), []).append(name)
+        sentences += [f"{found.capitalize()} {what} of {briefly_listed(names)}." for found, names in by_finding.items()]
+    return " ".join(sentences)
 
 
 def _finding(columns: dict[str, float]) -> str:
@@ -232,7 +284,7 @@ def _notes(result: TrajectoriesResult) -> list[str]:
     by_count: dict[int, list[str]] = {}
     for one in found:
         if one.visits_imputed:
-            by_count.setdefault(one.visits_imputed, []).append(one.name)
+            by_count.setdefault(one.visits_imputed, []).append(_shown(result, one.name))
     notes += [
         f"In the trajectories of {listed(names)}, {count:,} visits have an imputed marker, which draws a path towards "
         "the mean of first visits. To leave those visits out, give --impute none."
@@ -251,10 +303,10 @@ def _methods(result: TrajectoriesResult) -> list[str]:
         "Each score was modelled on the time since entry with a random intercept and slope (Laird and Ware, 1982), by "
         "restricted maximum likelihood; a person's rate was their predicted slope."
     ]
-    two_visits = [one.name for one in result.trajectories.found if not one.capped.fit.has_slopes]
+    two_visits = [_shown(result, one.name) for one in result.trajectories.found if not one.capped.fit.has_slopes]
     if two_visits:
         sentences.append(f"For {listed(two_visits)}, only the intercept was random, and standard errors were robust.")
-    remembering = [one.name for one in result.trajectories.found if one.is_out_of_fold]
+    remembering = [_shown(result, one.name) for one in result.trajectories.found if one.is_out_of_fold]
     if remembering:
         sentences.append(f"For this, {listed(remembering)} scored each person by a model fitted to other people.")
     if result.latest.found:
@@ -270,8 +322,9 @@ def _methods(result: TrajectoriesResult) -> list[str]:
             "to the standard error by the delta method."
         )
     if result.out_of_fold:
+        refitted = listed(display_names(result.methods, result.out_of_fold))
         sentences.append(
-            f"In these Cox models, all of a person's visits were scored by a fit of {listed(result.out_of_fold)} "
+            f"In these Cox models, all of a person's visits were scored by a fit of {refitted} "
             "without that person, and standard errors were widened by √2."
         )
     return sentences

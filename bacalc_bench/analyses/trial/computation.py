@@ -18,6 +18,9 @@ from bacalc_bench.methods.kdm import KDM
 from bacalc_bench.outcomes.comparing import holm
 from bacalc_bench.outcomes.people import People, spread
 from bacalc_bench.outcomes.regression import people_as_sampled
+from bacalc_bench.report.names import (
+    display_name,
+)
 from bacalc_bench.scoring.at_visits import VisitScores, at_visits
 from bacalc_bench.scoring.scores import Score, Scores
 from bacalc_bench.support.arrays import Floats, Mask
@@ -26,6 +29,8 @@ from bacalc_bench.support.words import listed
 
 # Verdicts rest on the last visit that has this share of the people of the best-attended one.
 WELL_ATTENDED = 0.5
+# What follows a method's name in the rows that plan by its scores before shrinkage.
+OF_MARKERS = " (BA_E)"
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +54,7 @@ class TrialResult:
     enrolled: int
     notes: list[str]
     roles: Roles
+    methods: Scores
 
 
 @dataclass
@@ -109,6 +115,7 @@ def analyse_trial(cohort: Cohort, scores: Scores, arms: Arms, schedule: Schedule
         enrolled=enrolled,
         notes=found.notes,
         roles=cohort.roles,
+        methods=scores,
     )
 
 
@@ -129,14 +136,15 @@ def _notes_on_people(design: _Design, is_eligible: Mask) -> list[str]:
 
 def _compare_arms(score: Score, scored: VisitScores, design: _Design, found: _Rows) -> None:
     """Fit one score's model at every visit, and add its rows to the tables."""
+    name = display_name(score)
     first = design.schedule.baseline
     baseline = first.pick(scored.values)
     sd_of_score = _baseline_sd(first.pick(scored.measure), design)
     if not sd_of_score > 0:
-        found.notes.append(f"{score.name} has no effect estimated, because it does not vary at baseline.")
+        found.notes.append(f"{name} has no effect estimated, because it does not vary at baseline.")
         return
     if scored.is_out_of_fold:
-        found.notes.append(f"In the trial, {score.name} scores all of a person's visits by a fit without that person.")
+        found.notes.append(f"In the trial, {name} scores all of a person's visits by a fit without that person.")
 
     unshrunk = _before_shrinkage(score)
     for occasion in design.schedule.later:
@@ -145,7 +153,7 @@ def _compare_arms(score: Score, scored: VisitScores, design: _Design, found: _Ro
         try:
             effects = comparison.effects()
         except InputError as error:
-            found.notes.append(f"{score.name} has no effect estimated at {occasion.label}: {error}")
+            found.notes.append(f"{name} has no effect estimated at {occasion.label}: {error}")
             continue
         found.effects += _effect_rows(score, occasion, effects, design, sd_of_score)
         for check in comparison.checks():
@@ -166,7 +174,7 @@ def _add_check(check: Check, score: Score, occasion: Occasion, design: _Design, 
     try:
         rows = _effect_rows(score, occasion, check.comparison.effects(), design, sd)
     except InputError as error:
-        found.notes.append(f"{score.name} cannot be checked at {occasion.label} {check.name}: {error}")
+        found.notes.append(f"{display_name(score)} cannot be checked at {occasion.label} {check.name}: {error}")
     else:
         found.checks += [{"check": check.name, "concerns": check.concerns, **row} for row in rows]
 
@@ -217,7 +225,7 @@ def _to_plan_by(effects: pd.DataFrame, checks: pd.DataFrame) -> pd.DataFrame:
     if checks.empty:
         return effects
     unshrunk = checks[checks["check"] == UNSHRUNK]
-    return pd.concat([effects, unshrunk.assign(method=unshrunk["method"] + " (BA_E)")])
+    return pd.concat([effects, unshrunk.assign(method=unshrunk["method"] + OF_MARKERS)])
 
 
 def _main_visit(effects: pd.DataFrame, visits: list[str]) -> str:

@@ -4,7 +4,7 @@ from functools import partial
 
 import pandas as pd
 
-from bacalc_bench.analyses.characteristics import groups_across, table_note
+from bacalc_bench.analyses.characteristics import ENDINGS, table_one, with_covariates_named
 from bacalc_bench.analyses.differences import (
     MOVED,
     P_HOLM,
@@ -14,23 +14,29 @@ from bacalc_bench.analyses.differences import (
     holm_sentence,
     in_words,
     short_number,
+    signed,
 )
 from bacalc_bench.analyses.survival.sentences import HOLM, design_sentences
 from bacalc_bench.analyses.trial import figures
-from bacalc_bench.analyses.trial.computation import TrialResult
+from bacalc_bench.analyses.trial.computation import OF_MARKERS, TrialResult
 from bacalc_bench.analyses.trial.effects import UNSHRUNK
 from bacalc_bench.outcomes.comparing import LEVEL
 from bacalc_bench.report.cells import across
 from bacalc_bench.report.formats import Column, number
-from bacalc_bench.report.section import Block, Picture, Section, Table, Verdict
+from bacalc_bench.report.identical import shared_rows_in, without_repeats
+from bacalc_bench.report.names import (
+    display_name,
+    display_names,
+)
+from bacalc_bench.report.section import Block, Picture, Section, Table, Verdict, with_headline
 from bacalc_bench.support.arrays import Z95
-from bacalc_bench.support.words import listed
+from bacalc_bench.support.words import briefly_listed, listed
 
 QUESTION = "What the trial shows"
 RANK = 15
 VICKERS = (
     "Vickers AJ, Altman DG. Analysing controlled trials with baseline and follow up measurements. "
-    "BMJ 2001;323:1123-1124."
+    "BMJ 2001;323:1123-1124. doi:10.1136/bmj.323.7321.1123."
 )
 UNSHOWN = ("years", "n", "se", "df", "sd_of_score", "residual_sd")
 DROPOUT_COLUMNS = {
@@ -99,13 +105,7 @@ def _of_effects(result: TrialResult) -> list[Block]:
 
 def _of_people(result: TrialResult) -> list[Block]:
     return [
-        Table(
-            "trial_baseline",
-            result.baseline,
-            "The arms at baseline",
-            table_note(is_weighted=bool(result.effects["weighted"].any())),
-            shape=groups_across,
-        ),
+        table_one("trial_baseline", result.baseline, "The arms at baseline", bool(result.effects["weighted"].any())),
         Table(
             "trial_dropout",
             result.dropout,
@@ -120,9 +120,13 @@ def _of_people(result: TrialResult) -> list[Block]:
             "Those who dropped out, at baseline" if len(_at(result.dropout_baseline, result.main_visit)) else "",
             f"Means, or a class's share, by who had dropped out at {result.main_visit}; the CSV file has every visit. "
             "The difference is in SDs, and is noisy where few dropped out.",
-            columns={name: Column(format=2) for name in ("stayed", "dropped_out", "standardised_difference")},
+            columns={
+                "characteristic": Column(format="method"),
+                **{name: Column(format=2) for name in ("stayed", "dropped_out", "standardised_difference")},
+            },
             hide=["visit"],
-            shape=partial(_at, visit=result.main_visit),
+            shape=partial(_characteristics_at, visit=result.main_visit),
+            endings=ENDINGS,
         ),
     ]
 
@@ -141,12 +145,17 @@ def _of_sample_sizes(result: TrialResult) -> Table:
             "effect_in_sd": Column("In baseline SDs", 2),
         },
         shape=partial(_powers_across, visit=result.main_visit),
+        endings={OF_MARKERS: ", BA_E"},
     )
 
 
 def _at(table: pd.DataFrame, visit: str) -> pd.DataFrame:
     """A table's rows for one visit."""
     return table[table["visit"] == visit] if len(table) else table
+
+
+def _characteristics_at(table: pd.DataFrame, visit: str) -> pd.DataFrame:
+    return with_covariates_named(_at(table, visit))
 
 
 def _powers_across(table: pd.DataFrame, visit: str) -> pd.DataFrame:
@@ -163,21 +172,39 @@ def _powers_across(table: pd.DataFrame, visit: str) -> pd.DataFrame:
 def _verdicts(result: TrialResult) -> list[Verdict]:
     """One verdict for each arm, and one on what they rest on."""
     effects = _at(result.effects, result.main_visit)
+    methods = shared_rows_in(effects, result.methods)
+    names = {method.name: method.label for method in methods}
+    distinct = without_repeats(effects, methods)
     texts = []
-    for arm, own in effects.groupby("arm", sort=False):
+    for arm, own in distinct.groupby("arm", sort=False):
         sentences = [f"Arm “{arm}” against “{result.control}”, at {result.main_visit}."]
         for effect in own.to_dict("records"):
             people = f"from {effect['n_arm']:,} and {effect['n_control']:,} people"
-            sentences.append(f"{_finding(effect)}: {in_words(effect, 'effect')}, {people}.")
+            sentences.append(f"{_finding(effect, names[effect['method']])}: {in_words(effect, 'effect')}, {people}.")
             sentences += _checked(result, effect)
-        texts.append(" ".join(sentences))
+        texts.append("\n".join(sentences))
     caveat = "These are effects if the arms were randomised. They are effects on scores, and need not be on health."
     texts.append(" ".join([*_dropout(result), caveat, *holm_sentence(int(effects["p_holm"].notna().sum()))]))
-    return [Verdict(QUESTION, text, rank=RANK) for text in texts]
+    return with_headline([Verdict(QUESTION, text, rank=RANK) for text in texts], _headline(result, distinct))
 
 
-def _finding(effect: Row) -> str:
-    method = effect["method"]
+def _headline(result: TrialResult, effects: pd.DataFrame) -> str:
+    """For each arm, the scores on which it has a clear effect."""
+    sentences = []
+    for arm, own in effects.groupby("arm", sort=False):
+        clear = own[own["p_holm"] < LEVEL].to_dict("records")
+        opening = f"At {result.main_visit}, arm “{arm}”"
+        if not clear:
+            sentences.append(f"{opening} does not clearly differ from “{result.control}” by any score.")
+            continue
+        sizes = [f"{signed(row, 'effect')} in {display_name(result.methods[row['method']])}" for row in clear]
+        others = display_names(result.methods, own.loc[~(own["p_holm"] < LEVEL), "method"])
+        not_by = f" There is no clear effect on {briefly_listed(others, 'or')}." if others else ""
+        sentences.append(f"{opening} clearly differs from “{result.control}”: {briefly_listed(sizes)}.{not_by}")
+    return " ".join([*sentences, "An effect on a score need not be one on health."])
+
+
+def _finding(effect: Row, method: str) -> str:
     if pd.isna(effect["p_holm"]):
         return f"By {method} the effect cannot be tested"
     if effect["p_holm"] >= LEVEL:
@@ -195,8 +222,9 @@ def _checked(result: TrialResult, effect: Row) -> list[str]:
         if not is_own:
             continue
         if check["check"] == UNSHRUNK:
+            name = display_name(result.methods[effect["method"]])
             sentences.append(
-                f"{effect['method']} is drawn towards age, which shrinks any effect on it; on its markers' own scale "
+                f"{name} is drawn towards age, which shrinks any effect on it; on its markers' own scale "
                 f"(BA_E) the effect is {in_words(check, 'effect')}."
             )
         elif _has_moved(check, effect):

@@ -8,6 +8,7 @@ from bacalc_bench.agreement.verdict import Verification
 from bacalc_bench.analyses.comparison.computation import TwoColumns
 from bacalc_bench.analyses.comparison.wording import agreement_section
 from bacalc_bench.analyses.fidelity.wording import CAUSE_COLUMNS, CAUSE_DETAILS, DEPENDENCE_COLUMNS, formula_table
+from bacalc_bench.methods.entries import DISPLAY_NAMES
 from bacalc_bench.report import provenance
 from bacalc_bench.report.changes import changes_section
 from bacalc_bench.report.document import Document
@@ -19,33 +20,51 @@ QUESTION = "Does it match?"
 
 def verification_document(result: Verification, column: str) -> Document:
     """The whole report of `verify`. `column` is the name of the user's scores."""
-    sections = [Section("What it computes" if result.passed else "Why it differs", _tables(result), _verdicts(result))]
+    against = DISPLAY_NAMES.get(result.against, result.against)
+    verdicts = _verdicts(result, headline=_headline(result, column, against))
+    sections = [Section("What it computes" if result.passed else "Why it differs", _tables(result), verdicts)]
 
     scored_by_both = np.isfinite(result.given) & np.isfinite(result.expected)
     if np.count_nonzero(scored_by_both) >= FEWEST_PAIRS:
-        pair = TwoColumns.of((column, result.against), result.given, result.expected, result.unit)
+        pair = TwoColumns.of((column, against), result.given, result.expected, result.unit)
         sections.append(agreement_section(pair))
 
-    flow = {
-        "Rows read": len(result.given),
-        f"With a value in {column}": int(np.count_nonzero(~np.isnan(result.given))),
-        f"Scored by {result.against}": int(np.count_nonzero(~np.isnan(result.expected))),
-        "With both": int(np.count_nonzero(scored_by_both)),
-    }
-    sections.append(changes_section(result.changes, flow))
+    counts = [
+        len(result.given),
+        int(np.count_nonzero(~np.isnan(result.given))),
+        int(np.count_nonzero(~np.isnan(result.expected))),
+        int(np.count_nonzero(scored_by_both)),
+    ]
+    flow = dict(zip(_flow_labels(column, result.against), counts, strict=True))
+    sections.append(changes_section(result.changes, flow, labels_as_read=_flow_labels(column, against)))
 
     record = provenance.Record(bioage={result.against: result.reference} if result.reference else {})
     sections.append(Section("Provenance", [Prose(record.lines())], rank=provenance.RANK))
     return Document(
-        title=f"{column} against {result.against}",
+        title=f"{column} against {against}",
         sections=sections,
         numbers={"provenance": record.to_dict(), "verification": result.to_dict()},
     )
 
 
-def _verdicts(result: Verification) -> list[Verdict]:
+def _flow_labels(column: str, against: str) -> list[str]:
+    return ["Rows read", f"With a value in {column}", f"Scored by {against}", "With both"]
+
+
+def _headline(result: Verification, column: str, against: str) -> str:
+    """Yes or no, and the cause that accounts for most."""
+    if result.passed:
+        return f"Yes: the column “{column}” matches {against}."
+    sentences = [f"No: the column “{column}” does not match {against}."]
+    if result.causes:
+        largest = max(result.causes, key=lambda cause: cause.years)
+        sentences += ["The cause:" if len(result.causes) == 1 else "The largest cause:", largest.text]
+    return " ".join(sentences)
+
+
+def _verdicts(result: Verification, headline: str) -> list[Verdict]:
     outcome, *explanation = result.summary()
-    verdicts = [Verdict(QUESTION, outcome, "good" if result.passed else "bad")]
+    verdicts = [Verdict(QUESTION, outcome, "good" if result.passed else "bad", headline=headline)]
     return verdicts + [Verdict(QUESTION, sentence) for sentence in [*explanation, *result.notes]]
 
 

@@ -58,6 +58,7 @@ class BioAgeResult:
     in_sample: dict[str, int]
     roles: Roles
     notes: list[str]
+    scores: Scores
 
 
 def bioage_tables(cohort: Cohort, scores: Scores) -> BioAgeResult:
@@ -90,6 +91,7 @@ def bioage_tables(cohort: Cohort, scores: Scores) -> BioAgeResult:
         in_sample=count_in_sample(cohort, scores, judged),
         roles=cohort.roles,
         notes=scores.validation_notes,
+        scores=scores,
     )
 
 

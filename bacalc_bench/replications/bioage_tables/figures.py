@@ -19,7 +19,7 @@ def correlation_matrix(correlations: Correlations, width: str = "double") -> Pla
     page = Page(width, [""], height=5.6 if is_wide else 2.9, left=0.45, below=-0.1)
     page.axes[0].set_axis_off()
     for place, measure in enumerate(measures):
-        name = fit(measure.label, page.room / size * 0.95, lines=3)
+        name = fit(measure.display_name, page.room / size * 0.95, lines=3)
         _write_in_cell(page, size, row=place, column=place, text=f"{name}\n({measure.score.unit})")
 
     pearson = correlations.table.set_index(["first", "second"])["pearson"]

@@ -2,8 +2,14 @@
 
 from typing import NamedTuple
 
+from bacalc_bench.report.names import (
+    display_name,
+)
 from bacalc_bench.scoring.scores import Score, Scores
 from bacalc_bench.support.arrays import Floats
+
+LOG = " (log)"
+ENDINGS = {LOG: ", log"}
 
 
 class LabelledMeasure(NamedTuple):
@@ -13,9 +19,13 @@ class LabelledMeasure(NamedTuple):
     values: Floats
     score: Score
 
+    @property
+    def display_name(self) -> str:
+        return display_name(self.score) + ENDINGS.get(self.label.removeprefix(self.score.name), "")
+
 
 def log_label(method: str) -> str:
-    return f"{method} (log)"
+    return method + LOG
 
 
 def measures_of(scores: Scores) -> list[LabelledMeasure]:

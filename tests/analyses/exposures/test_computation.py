@@ -168,7 +168,7 @@ def test_holms_correction_spans_the_exposures(people, study):
 
 def test_a_marker_of_the_clock_is_pointed_out(demo, study):
     results = study(demo, "SBP", "crp", scores=[], methods=["kdm"], markers=["sbp", "bun", "hba1c", "albumin"])
-    assert "sbp is a marker of kdm" in verdict(results)
+    assert "Systolic blood pressure is a marker of KDM" in verdict(results)
     assert "crp is a marker" not in verdict(results)
 
 

@@ -27,7 +27,7 @@ def verdict_on(tmp_path):
 
 def test_a_match_with_bioage_on_imputed_values_says_so():
     text = verdict(run_study("demo"))
-    assert text.startswith("kdm matches BioAge")
+    assert text.startswith("KDM matches KDM (BioAge in R")
     assert "same imputed matrix; BioAge left alone treats gaps otherwise" in text
 
 

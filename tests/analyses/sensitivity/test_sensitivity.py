@@ -107,14 +107,14 @@ def test_without_follow_up_only_the_scores_move(run, tmp_path):
 
 def test_a_column_and_a_single_marker_are_passed_over_with_the_reason(run):
     results = run(methods=["hd"], markers=["sbp"], scores=["true_age"])
-    assert "hd: it has only one marker" in said(results)
+    assert "HD: it has only one marker" in said(results)
     assert "true_age: it is a ready-made column" in said(results)
 
 
 def test_a_variant_that_cannot_be_fitted_has_a_note(run, people, tmp_path):
     results = run(people.assign(flat=1.0), methods=["pca-dubina"], markers=["sbp", "flat"])
     assert row_without(results, "sbp")["note"]
-    assert "results without sbp are missing" in said(results)
+    assert "results without systolic blood pressure are missing" in said(results)
     assert write_results(results, tmp_path / "report").exists()
 
 

@@ -48,9 +48,9 @@ def test_a_clock_that_was_fitted_on_these_people_is_marked_in_tables(heart, tabl
 
 
 def test_it_is_marked_in_every_verdict_that_names_it(heart):
-    naming_it = [verdict.text for verdict in verdicts(heart) if "gold" in verdict.text]
+    naming_it = [verdict.text for verdict in verdicts(heart) if "GOLD BioAge" in verdict.text]
     assert len(naming_it) == 3
-    assert all("gold is in sample" in text for text in naming_it)
+    assert all("GOLD BioAge is in sample" in text for text in naming_it)
 
 
 def test_the_absolute_risks_in_pbc(data_file):

@@ -8,6 +8,9 @@ from matplotlib.colors import Normalize
 from bacalc_bench.analyses.ppa.computation import PPAResult
 from bacalc_bench.analyses.ppa.figures.shading import BAR_ROOM, DOT_SIZE, SIGNED, colour_bar, dots
 from bacalc_bench.report import marks
+from bacalc_bench.report.names import (
+    marker_names,
+)
 from bacalc_bench.report.style import COLOURS, Page, Plate, figure, look, row_labels
 from bacalc_bench.support.arrays import Floats
 
@@ -23,7 +26,7 @@ def cluster_map(result: PPAResult, width: str = "double") -> Plate:
     people = result.profiles.map
     x = people["umap_1"]
     y = people["umap_2"]
-    titles = ["Age (years)", "Cluster", "Deviation (years)"]
+    titles = ["Age (years)", "Cluster", "PPA deviation (years)"]
     page = Page(width, titles, columns=3 if width == "double" else 1, height=1.75, left=0.24, right=0.38)
     by_age, by_cluster, by_deviation = page.axes
 
@@ -74,7 +77,7 @@ def cluster_signatures(result: PPAResult, width: str = "double") -> Plate:
     """Each cluster's mean contextualised SHAP values."""
     means = result.profiles.means[result.profiles.signature[:MOST_IN_A_SIGNATURE]]
     largest = np.abs(means.to_numpy()).max()
-    labels, room = row_labels(means.columns, width)
+    labels, room = row_labels(marker_names(means.columns).values(), width)
 
     page = Page(width, [""], height=0.135 * len(labels) + 0.5, first_left=room, right=BAR_ROOM)
     (axes,) = page.axes
@@ -99,7 +102,7 @@ def cluster_decisions(result: PPAResult, width: str = "double") -> Plate:
     others = means.iloc[:, MOST_IN_A_DECISION_PLOT:]
     if not others.empty:
         steps["all others"] = others.sum(axis="columns")
-    labels, room = row_labels(steps.columns, width)
+    labels, room = row_labels(marker_names(steps.columns).values(), width)
     names = [f"Cluster {number}" for number in steps.index]
     key = [(name, look(name, names)) for name in names]
 
@@ -110,7 +113,7 @@ def cluster_decisions(result: PPAResult, width: str = "double") -> Plate:
         from_the_bottom = np.cumsum(cluster_steps[::-1])[::-1]
         axes.plot([*from_the_bottom, 0], edges_of_rows, **look(name, names), markevery=[0], clip_on=False)
     marks.rows_axis(page, labels, null=0)
-    page.label(axes, "Deviation (years)")
+    page.label(axes, "PPA deviation (years)")
     caption = (
         f"Decision plots (n = {result.people:,}): from the bottom up, each cluster's mean"
         " contextualised SHAP values add up to its mean deviation."

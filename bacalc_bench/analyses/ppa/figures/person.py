@@ -5,6 +5,9 @@ import pandas as pd
 
 from bacalc_bench.methods.ppa.explanation import Explanation
 from bacalc_bench.report import marks
+from bacalc_bench.report.names import (
+    marker_name,
+)
 from bacalc_bench.report.style import Page, Plate, figure, row_labels
 
 YOUNGER = "#88CCEE"
@@ -26,10 +29,10 @@ def waterfall(explanation: Explanation, width: str = "double", person: int | Non
     shap = steps["shap"].to_numpy()
     from_the_bottom = np.cumsum(shap[::-1])[::-1]
     ends = baseline + from_the_bottom
-    labels, room = row_labels(steps["variable"], width)
+    labels, room = row_labels(steps.pop("label"), width, lines=2)
 
     title = f"Aged {explanation.age[person]:.0f}: from {baseline:.1f} to {explanation.score[person]:.1f} years"
-    page = Page(width, [title], height=0.19 * len(steps) + 0.1, first_left=room, right=0.45)
+    page = Page(width, [title], height=0.26 * len(steps) + 0.1, first_left=room, right=0.45)
     (axes,) = page.axes
     colours = [OLDER if years > 0 else YOUNGER for years in shap]
     axes.barh(range(len(shap)), width=shap, height=0.7, left=ends - shap, color=colours)
@@ -48,11 +51,13 @@ def waterfall(explanation: Explanation, width: str = "double", person: int | Non
 def _steps(values: pd.Series, inputs: pd.Series) -> pd.DataFrame:
     """The person's largest SHAP values one by one, and then all the others together."""
     largest = values[values.abs().nlargest(MOST_VARIABLES).index]
-    rows = [(_with_value(name, inputs[name]), shap) for name, shap in largest.items()]
+    rows = []
+    for name, shap in largest.items():
+        rows.append((_with_value(name, inputs[name]), shap, _with_value(marker_name(name), inputs[name])))
     others = len(values) - len(largest)
     if others:
-        rows.append((f"{others} others", values.sum() - largest.sum()))
-    return pd.DataFrame(rows, columns=["variable", "shap"])
+        rows.append((f"{others} others", values.sum() - largest.sum(), f"{others} others"))
+    return pd.DataFrame(rows, columns=["variable", "shap", "label"])
 
 
 def _with_value(name: str, value: float) -> str:

@@ -7,6 +7,10 @@ from matplotlib.colors import Normalize
 from bacalc_bench.analyses.ppa.computation import PPAResult
 from bacalc_bench.analyses.ppa.figures.shading import BAR_ROOM, RISING, SIGNED, colour_bar, dots
 from bacalc_bench.report import marks
+from bacalc_bench.report.names import (
+    marker_label,
+    marker_names,
+)
 from bacalc_bench.report.style import DASHES, INK, Page, Plate, figure, row_labels
 from bacalc_bench.support.arrays import Floats, midranks
 
@@ -20,7 +24,7 @@ def shap_summary(result: PPAResult, width: str = "double") -> Plate:
     values = result.global_values
     inputs = result.explanation.inputs.iloc[values.index]
     names = list(values.abs().mean().nlargest(MOST_VARIABLES).index)
-    labels, room = row_labels(names, width)
+    labels, room = row_labels(marker_names(names).values(), width)
     jitter = np.random.default_rng(0).uniform(-0.42, 0.42, len(values))
 
     page = Page(width, [""], height=0.17 * len(names) + 0.2, first_left=room, right=BAR_ROOM)
@@ -50,7 +54,7 @@ def importance_by_age(result: PPAResult, width: str = "double") -> Plate:
     oldest = table.index.max()
     # A year of age that nobody has stays blank.
     table = table.reindex(range(youngest, oldest + 1))
-    labels, room = row_labels(table.columns, width)
+    labels, room = row_labels(marker_names(table.columns).values(), width)
 
     page = Page(width, [""], height=0.14 * len(labels) + 0.3, first_left=room, right=BAR_ROOM)
     (axes,) = page.axes
@@ -75,12 +79,12 @@ def dependence(result: PPAResult, width: str = "double") -> Plate:
     inputs = result.explanation.inputs[names].iloc[rows]
     age = result.explanation.age[rows]
 
-    page = Page(width, names, columns=3 if width == "double" else 1, height=1.25, right=0.42)
+    page = Page(width, [""] * len(names), columns=3 if width == "double" else 1, height=1.25, right=0.42)
     for axes, name in zip(page.axes, names, strict=True):
         drawn = dots(axes, inputs[name], values[name], age)
         axes.axhline(0, color=INK, linewidth=0.6, linestyle=DASHES[2])
         axes.set_xlim(marks.span(inputs[name].quantile([0.005, 0.99]).to_numpy()))
-        page.label(axes, _with_unit(result, name), "SHAP (years)")
+        page.label(axes, marker_label(name, result.units.get(name)), "SHAP value (years)")
         colour_bar(page, axes, drawn, "Age (years)")
     caption = (
         "Contextualised SHAP values against the leading variables, without their far tails, for a random"
@@ -92,7 +96,7 @@ def dependence(result: PPAResult, width: str = "double") -> Plate:
 @figure
 def dependence_by_age(result: PPAResult, width: str = "double") -> Plate:
     """Mean contextualised SHAP value by each leading variable and age, with its zero crossing."""
-    page = Page(width, list(result.dependence), columns=3 if width == "double" else 1, height=1.25, right=0.44)
+    page = Page(width, [""] * len(result.dependence), columns=3 if width == "double" else 1, height=1.25, right=0.44)
     cells = {}
     for axes, (name, table) in zip(page.axes, result.dependence.items(), strict=True):
         means = table.to_numpy()
@@ -103,7 +107,7 @@ def dependence_by_age(result: PPAResult, width: str = "double") -> Plate:
         )
         thresholds = result.thresholds[result.thresholds["variable"] == name]
         axes.plot(thresholds["threshold"], thresholds["age"], color="white", linewidth=1.1)
-        page.label(axes, _with_unit(result, name), "Age (years)")
+        page.label(axes, marker_label(name, result.units.get(name)), "Age (years)")
         colour_bar(page, axes, drawn)
         cells[name] = table.rename_axis(index="age", columns="value").melt(value_name="mean_shap", ignore_index=False)
     caption = (
@@ -119,11 +123,6 @@ def _crowding(values: Floats) -> Floats:
     counts, edges = np.histogram(values, bins=40)
     bin_of_value = np.searchsorted(edges[1:-1], values, side="right")
     return counts[bin_of_value] / counts.max()
-
-
-def _with_unit(result: PPAResult, name: str) -> str:
-    unit = result.units.get(name)
-    return f"{name} ({unit})" if unit else name
 
 
 def _beside_inputs(values: pd.DataFrame, inputs: pd.DataFrame) -> pd.DataFrame:
