@@ -21,10 +21,13 @@ _HOMES = {
     "OutcomeTrained": "methods.outcome_trained",
     "PCADubina": "methods.pca_dubina",
     "KDM": "methods.kdm",
+    "KDMSpline": "methods.kdm_spline",
     "PhenoAge": "methods.phenoage",
     "LevinePhenoAge": "methods.published.levine",
+    "GAMAge": "methods.gam_age.clock",
     "HD": "methods.hd",
     "PPA": "methods.ppa.clock",
+    "Stack": "methods.stack.clock",
     "Score": "scoring.scores",
     "Scores": "scoring.scores",
     "compare": "agreement.tables",
@@ -68,8 +71,10 @@ if TYPE_CHECKING:
     from bacalc_bench.data.cohorts.synthetic_model import Scenario as Scenario
     from bacalc_bench.data.io.readers import read_data as read_data
     from bacalc_bench.data.sample import Sample as Sample
+    from bacalc_bench.methods.gam_age.clock import GAMAge as GAMAge
     from bacalc_bench.methods.hd import HD as HD
     from bacalc_bench.methods.kdm import KDM as KDM
+    from bacalc_bench.methods.kdm_spline import KDMSpline as KDMSpline
     from bacalc_bench.methods.loading import load_model as load_model
     from bacalc_bench.methods.method import Method as Method
     from bacalc_bench.methods.outcome_trained import OutcomeTrained as OutcomeTrained
@@ -80,6 +85,7 @@ if TYPE_CHECKING:
     from bacalc_bench.methods.registry import get_method as get_method
     from bacalc_bench.methods.registry import list_methods as list_methods
     from bacalc_bench.methods.registry import register_method as register_method
+    from bacalc_bench.methods.stack.clock import Stack as Stack
     from bacalc_bench.report.formats import Column as Column
     from bacalc_bench.report.section import Picture as Picture
     from bacalc_bench.report.section import Prose as Prose

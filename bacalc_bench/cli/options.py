@@ -10,6 +10,7 @@ from typing import Annotated, Any
 
 import typer
 
+from bacalc_bench.data.impute.names import OWN_IMPUTERS
 from bacalc_bench.support.errors import InputError
 
 Command = Callable[..., None]
@@ -48,6 +49,15 @@ def _units(items: list[str]) -> dict[str, str]:
 
 def _renamings(items: list[str]) -> dict[str, str]:
     return _pairs("--rename", items)
+
+
+def _blocks(items: list[str]) -> dict[str, list[str]]:
+    """A block that is named again gets one more pattern."""
+    blocks: dict[str, list[str]] = {}
+    for item in items:
+        for name, pattern in _pairs("--block", [item]).items():
+            blocks.setdefault(name, []).append(pattern)
+    return blocks
 
 
 def _conditions(items: list[str]) -> dict[str, object]:
@@ -90,6 +100,10 @@ class SharedOption:
     parse: Callable[[Any], object] | None = None
     flag: str | None = None
 
+    @property
+    def spelling(self) -> str:
+        return self.flag or f"--{self.key.replace('_', '-')}"
+
 
 @dataclass(frozen=True)
 class Panel:
@@ -108,8 +122,16 @@ COLUMNS = Panel(
             "The markers; also map, log(NAME) and log1p(NAME). Default: those that the catalogue knows.",
             parse=split_list,
         ),
+        SharedOption(
+            "blocks",
+            "NAME=PATTERN",
+            'A layer of markers for stack, by a glob on the headers, such as "plasma=P::*". Repeatable.',
+            type=list[str],
+            parse=_blocks,
+            flag="--block",
+        ),
         SharedOption("age", "COL", "Age in years. Default: age."),
-        SharedOption("sex", "COL", "Sex, as 1/2, M/F or words."),
+        SharedOption("sex", "COL", 'Sex, as 1/2, M/F or words. "" says that there is none.'),
         SharedOption(
             "units",
             "MARKER=UNIT",
@@ -138,7 +160,7 @@ FITTING = Panel(
             "train_where", "COL=VALUE", "As --where, for the rows to train on.", type=list[str], parse=_conditions
         ),
         SharedOption("by", "COL", "Impute and fit each group by itself."),
-        SharedOption("impute", "HOW", "median, mean, knn, mice or none."),
+        SharedOption("impute", "HOW", f"{', '.join(OWN_IMPUTERS)} or none."),
         SharedOption(
             "max_missing", "SHARE", "The largest share of markers that a person may lack. Default: 0.25.", type=float
         ),
@@ -175,7 +197,7 @@ FOLLOW_UP = Panel(
 READING = Panel(
     "Reading and joining files",
     [
-        SharedOption("id", "COL", "The person's ID, passed through unchanged."),
+        SharedOption("id", "COL", 'The ID, passed through unchanged. "" says that there is none.'),
         SharedOption("visit", "COL", "Rows are visits of the people in --id, and this is their date, time or label."),
         SharedOption(
             "join", "FILE", "Add this file's columns by ID, and by --visit if it has one. Repeatable.", type=list[str]
@@ -259,8 +281,9 @@ def shared(*panels: Panel) -> Callable[[Command], Command]:
 
 def _as_parameter(option: SharedOption, panel: Panel) -> inspect.Parameter:
     """Declare the option as a command's own signature would."""
-    flag = option.flag or f"--{option.key.replace('_', '-')}"
-    declaration = typer.Option(flag, metavar=option.placeholder, help=option.help, rich_help_panel=panel.title)
+    declaration = typer.Option(
+        option.spelling, metavar=option.placeholder, help=option.help, rich_help_panel=panel.title
+    )
     type_or_none = option.type | None
     annotation: object = Annotated[type_or_none, declaration]
     return inspect.Parameter(option.key, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)

@@ -97,9 +97,12 @@ def run(
 
     names = what or ["demo"]
     keys = keys | _method_keys(methods, scores, details)
-    if scores and names[0] in COHORTS:
+    if names[0] in COHORTS:
         # The name is also a study's, whose methods the user has not asked for.
-        keys.setdefault("methods", [])
+        if "blocks" in keys:
+            keys.setdefault("methods", ["stack"])
+        if scores:
+            keys.setdefault("methods", [])
     study = make_study({"data": names, **keys}) if _names_data(names) else load_study(names[0]).updated(**keys)
     check_scheduler(study)
     wanted = destination_of(study, "run", out or _default_folder(names[0]), force)
@@ -137,13 +140,12 @@ def score(
 ) -> None:
     """Score every row of a cohort, as CSV."""
     from bacalc_bench.scoring.table import scores_table
-    from bacalc_bench.study.opening import open_study
-    from bacalc_bench.study.scoring import load_model_for, score_study, score_study_with, scoring_notes
+    from bacalc_bench.study.scoring import score_as_asked
     from bacalc_bench.study.study import make_study
     from bacalc_bench.study.study_file import files_read
     from bacalc_bench.support.files import check_file, write_csv
 
-    if not (methods or model or columns):
+    if not (methods or model or columns or "blocks" in keys):
         raise InputError("Name a method with --method, a saved model with --model, or a column with --score.")
     if out and out.suffix.lower() in OTHER_FORMATS:
         raise InputError(f"Scores are written as CSV, so {out.name} would be misnamed. Let it end in .csv.")
@@ -159,20 +161,7 @@ def score(
         if path:
             check_file(path, inputs)
 
-    saved = load_model_for(study, model) if model else None
-    if saved is not None and study.visit:
-        # Later visits get their age and group in the columns that the model reads.
-        study = study.updated(age=saved.age, by=saved.by)
-    opened = open_study(study, needs_markers=model is None)
-    cohort = opened.cohort_to_score()
-    tell(*cohort.notes)
-    if saved is not None:
-        name = study.methods[0] if methods else saved.name
-        scores = score_study_with(saved, name, opened, cohort)
-    else:
-        scores = score_study(opened, cohort)
-
-    tell(*scoring_notes(cohort, scores))
+    cohort, scores = score_as_asked(study, model, tell)
     if save_model:
         (scored,) = scores.values()
         scored.model.save(save_model)

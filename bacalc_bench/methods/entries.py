@@ -133,6 +133,17 @@ PPA = Naming(
     "Personalized physiological age",
     "personalized physiological age: the age that a machine-learning model reads from a person's markers",
 )
+GAM_AGE = Naming(
+    "GAM age",
+    "GAM age",
+    "the age at which people of the same sex have a person's risk of death, by a generalised additive model, which has "
+    "a smooth curve for each marker",
+)
+STACK = Naming(
+    "Stacked age",
+    "Stacked age",
+    "the age that blocks of markers, such as omics layers, predict together, each by a model of its own",
+)
 
 BUILT_IN = [
     Entry(
@@ -247,5 +258,7 @@ BUILT_IN = [
         "r:hd", "hd", "BioAge's hd_calc, in R", "bioage.methods:RHD", twin="hd-bioage", naming=replace(HD, variant=IN_R)
     ),
     Entry("ppa", "ppa", "Personalized physiological age, by XGBoost (extra ml)", "ppa.clock:PPA", naming=PPA),
+    Entry("stack", "stack", "Stacked models of age for blocks of markers", "stack.clock:Stack", naming=STACK),
+    Entry("gam-age", "gam-age", "An additive Cox clock, trained on deaths", "gam_age.clock:GAMAge", naming=GAM_AGE),
 ]
 DISPLAY_NAMES = {entry.name: entry.display_name for entry in BUILT_IN}
