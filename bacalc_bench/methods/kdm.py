@@ -7,18 +7,12 @@ import numpy as np
 import pandas as pd
 
 from bacalc_bench.data.impute.imputation import lacks_too_many
-from bacalc_bench.data.sample import Sample
+from bacalc_bench.data.sample import MIN_GROUP, Sample
 from bacalc_bench.methods.age_lines import lines_on_age, variance
 from bacalc_bench.methods.by_group import Outputs
 from bacalc_bench.methods.equations import linear_equation, marker_terms
 from bacalc_bench.methods.formula import Formula
-from bacalc_bench.methods.kdm_fit import (
-    SD_FOR_WEIGHTING,
-    KDMFit,
-    characteristic_correlation,
-    refuse_few_complete,
-    refuse_nonpositive,
-)
+from bacalc_bench.methods.kdm_fit import SD_FOR_WEIGHTING, KDMFit, characteristic_correlation
 from bacalc_bench.methods.kdm_interval import (
     NO_INTERVAL,
     DeferredErrorModel,
@@ -154,7 +148,12 @@ class KDM(Method):
         if s2_ba > 0 or (s2_ba < 0 and self.nonpositive == "keep"):
             return replace(fit, s2_ba=s2_ba)
         correction = self._correction(fit.r_char, sample, "observed")
-        refuse_nonpositive(about_age - correction, sample.names)
+        if about_age <= correction:
+            raise InputError(
+                f"S²_BA is {about_age - correction:.1f} even with the observed variance of age: "
+                f"{', '.join(sample.names)} share no variation beyond age and their own noise. "
+                "Choose other markers, or give --set s2_ba=VALUE."
+            )
         note = (
             f"S²_BA came out as {s2_ba:.1f} with the variance of age taken from its range, as happens when ages are "
             "bell-shaped, so the observed variance of age was used instead."
@@ -167,8 +166,8 @@ class KDM(Method):
             return self._variance(ba_e - sample.age, sample.weights)
         present = len(fit.k) - sample.gaps
         rows = present > 0 if self.variance_rows == "all" else sample.gaps == 0
-        if self.variance_rows == "complete":
-            refuse_few_complete(int(rows.sum()))
+        if self.variance_rows == "complete" and rows.sum() < MIN_GROUP:
+            raise InputError(f"only {rows.sum()} people have every marker, too few for S²_BA. Use --impute.")
         scaled_up = ba_e[rows] * len(fit.k) / present[rows]
         weights = None if sample.weights is None else sample.weights[rows]
         return self._variance(scaled_up - sample.age[rows], weights)

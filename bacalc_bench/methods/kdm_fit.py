@@ -1,12 +1,11 @@
 """The fitted numbers of Klemera and Doubal's method, and the weights that follow from them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
-from bacalc_bench.data.sample import MIN_GROUP
 from bacalc_bench.methods.age_lines import Lines
 from bacalc_bench.methods.kdm_interval import (
     DeferredErrorModel,
@@ -88,19 +87,3 @@ def characteristic_correlation(k: Floats, s: Floats, r: Floats, signed: bool = F
         return float(signal @ r / np.abs(signal).sum())
     # A signed r_char can pass 1, and BACalc holds it just short of that.
     return float(np.clip(signal @ r / signal.sum(), -BACALC_LARGEST_R_CHAR, BACALC_LARGEST_R_CHAR))
-
-
-def refuse_few_complete(people: int) -> None:
-    """Refuse to estimate S²_BA from so few people with every marker."""
-    if people < MIN_GROUP:
-        raise InputError(f"only {people} people have every marker, too few for S²_BA. Use --impute.")
-
-
-def refuse_nonpositive(s2_ba: float, markers: Sequence[str]) -> None:
-    """Refuse an S²_BA that the observed variance of age has left at or below 0."""
-    if s2_ba <= 0:
-        raise InputError(
-            f"S²_BA is {s2_ba:.1f} even with the observed variance of age: "
-            f"{', '.join(markers)} share no variation beyond age and their own noise. "
-            "Choose other markers, or give --set s2_ba=VALUE."
-        )

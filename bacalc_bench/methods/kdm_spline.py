@@ -9,12 +9,8 @@ from bacalc_bench.data.impute.imputation import lacks_too_many
 from bacalc_bench.data.sample import Sample
 from bacalc_bench.methods.age_lines import lines_on_age, variance
 from bacalc_bench.methods.by_group import Outputs
+from bacalc_bench.methods.kdm import KDM
 from bacalc_bench.methods.kdm_curves import Places, fit_curves, knots_for
-from bacalc_bench.methods.kdm_fit import (
-    characteristic_correlation,
-    refuse_few_complete,
-    refuse_nonpositive,
-)
 from bacalc_bench.methods.kdm_spline_fit import KDMSplineFit
 from bacalc_bench.methods.method import Method
 from bacalc_bench.methods.notes import Notes, first_that_applies, note_on_markers
@@ -27,8 +23,8 @@ LARGEST_S2_BA = 1e6
 # A value is held within so many residual SDs of its curve, or it could match a person to a far part of the curve
 # against all their other markers. Lines have no such parts, and their limit only keeps the sum finite.
 LIMITS = {"smooth": 5, "straight": 100}
-# Ages are evenly spread if the variance that their range suggests is within this factor of the observed one.
-EVEN_SPREAD = 1.25
+# Once this share of what the markers say about age lies in their bends, KDM's own S²_BA has no more say.
+MOSTLY_BENT = 0.25
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -77,22 +73,26 @@ class KDMSpline(Method):
         return self._with_offsets(fit, sample)
 
     def _s2_ba(self, fit: KDMSplineFit, sample: Sample) -> float:
-        """The given S²_BA; or KDM's own estimate, with the curves' tangents at each person's age for its lines."""
+        """The given S²_BA; or KDM's estimate, which gives way to that from pairs of markers as the markers bend.
+
+        KDM takes the misfit of its lines for ageing, so its estimate will do only as long as they fit.
+        """
         if self.s2_ba is not None:
             return float(self.s2_ba)
-        complete = sample.take(sample.gaps == 0)
-        refuse_few_complete(len(complete))
-        about_age, noise_ratio = _variance_and_noise(fit, complete, sample)
-        range_variance = float(np.ptp(sample.age)) ** 2 / 12
-        observed_variance = variance(sample.age, sample.weights)
-        by_range = about_age - noise_ratio * range_variance
-        # Curves leave less of the variance to ageing than lines do, so a range that overstates the noise hurts more.
-        range_will_do = self.curves == "straight" or 1 / EVEN_SPREAD < range_variance / observed_variance < EVEN_SPREAD
-        if range_will_do and by_range > 0:
-            return by_range
-        s2_ba = about_age - noise_ratio * observed_variance
-        refuse_nonpositive(s2_ba, sample.names)
-        return s2_ba
+        by_pairs = None if self.curves == "straight" else _s2_ba_by_pairs(fit, sample)
+        if by_pairs is None:
+            return KDM().fit_group(sample).s2_ba
+        slopes = fit.slopes
+        share_in_bends = slopes.var(axis=1).sum() / (slopes**2).mean(axis=1).sum()
+        share_of_pairs = share_in_bends / MOSTLY_BENT
+        if share_of_pairs >= 1:
+            return by_pairs
+        try:
+            by_lines = KDM().fit_group(sample).s2_ba
+        except InputError:
+            # KDM needs complete rows, and an estimate above 0. The pairs need neither.
+            return by_pairs
+        return float(by_lines + share_of_pairs * (by_pairs - by_lines))
 
     def _with_offsets(self, fit: KDMSplineFit, sample: Sample) -> KDMSplineFit:
         """Make the mean score at each age equal that age, as the model says it is and as lines make it by themselves.
@@ -159,33 +159,45 @@ def _fit_markers(sample: Sample, straight: bool) -> KDMSplineFit:
     return fit
 
 
-def _variance_and_noise(fit: KDMSplineFit, complete: Sample, everyone: Sample) -> tuple[float, float]:
-    """Var(BA_E − age) among the complete rows, and the part of it that is noise as a multiple of age's variance."""
-    places = Places.of(complete.age, fit.knots)
-    numerator = np.zeros(len(complete))
-    total_weight = np.zeros(len(complete))
-    for values, curve, slopes, s in zip(complete.x.T, fit.curves, fit.slopes, fit.s, strict=True):
-        slope = places.read(slopes)
-        numerator += slope * (values - places.read(curve)) / s
-        total_weight += slope**2
-    # BA_E is mostly noise at ages where the curves are flat, so people there count less. Nobody counts more than the
-    # median person, or the steep years of growth would speak for all ages.
-    precision = np.minimum(total_weight, np.median(total_weight))
-    counts = _weights(complete) * precision**2
-    about_age = variance(numerator / total_weight, counts)
+def _s2_ba_by_pairs(fit: KDMSplineFit, sample: Sample) -> float | None:
+    """S²_BA from how the residuals of two markers go together, or None if nobody has two that change with age.
 
-    slopes = np.sqrt(fit.slopes**2 @ places.totals(counts) / counts.sum())
-    signal = slopes * _sd_of_age(everyone)
-    r_char = characteristic_correlation(slopes, np.ones(len(slopes)), r=signal / np.sqrt(1 + signal**2))
-    flatness = np.average((slopes @ slopes) / total_weight, weights=counts)
-    return about_age, float(flatness * (1 - r_char**2) / r_char**2 / len(slopes))
+    Ageing moves each marker along its curve, so the product of two residuals averages S²_BA times that of the slopes.
+    This regresses the one product on the other, over every person and pair.
+    """
+    places = Places.of(sample.age, fit.knots)
+    pull = np.zeros(len(sample))
+    pull_squares = np.zeros(len(sample))
+    weight = np.zeros(len(sample))
+    weight_squares = np.zeros(len(sample))
+    for values, curve, slopes, s in zip(sample.x.T, fit.curves, fit.slopes, fit.s, strict=True):
+        slope = np.where(np.isnan(values), 0, places.read(slopes))
+        residual = np.clip(np.nan_to_num((values - places.read(curve)) / s), -LIMITS["smooth"], LIMITS["smooth"])
+        pull += slope * residual
+        pull_squares += (slope * residual) ** 2
+        weight += slope**2
+        weight_squares += (slope**2) ** 2
+    # Nobody counts for more than the median person, or the steep years of growth would speak for all ages.
+    typical_weight = np.median(weight[weight > 0])
+    counts = _weights(sample) * (typical_weight / np.maximum(weight, typical_weight)) ** 2
+    # The square of a sum, less the squares of its terms, is the sum over all pairs.
+    products = counts * (pull**2 - pull_squares)
+    slope_products = counts * (weight**2 - weight_squares)
+    total = slope_products.sum()
+    if total <= 0:
+        return None
+    s2_ba = products.sum() / total
+    standard_error = np.linalg.norm(products - s2_ba * slope_products) / total
+    # Ageing cannot explain more than all of the residuals' spread along the curves.
+    ceiling = counts @ pull**2 / (counts @ weight**2)
+    return _mean_below(ceiling, s2_ba, standard_error)
 
 
-def _sd_of_age(sample: Sample) -> Floats:
-    """The SD of age among those who have each marker, with the divisor n − 1 that the residual SDs have."""
-    weights = _weights(sample)
-    sds = np.empty(len(sample.names))
-    for position, absent in enumerate(sample.absent.T):
-        age = sample.age[~absent]
-        sds[position] = np.sqrt(variance(age, weights[~absent]) * len(age) / (len(age) - 1))
-    return sds
+def _mean_below(ceiling: float, estimate: float, standard_error: float) -> float:
+    """The posterior mean of a variance whose SD is equally likely anywhere from 0 to the ceiling's.
+
+    That is the estimate itself wherever it is precise, and otherwise stays above 0 and within reason.
+    """
+    variances = ceiling * np.linspace(0, 1, 2001)[1:] ** 2
+    misfit = ((variances - estimate) / max(standard_error, ceiling / 1000)) ** 2
+    return float(np.average(variances, weights=np.exp((misfit.min() - misfit) / 2)))

@@ -47,7 +47,7 @@ def test_it_is_not_too_wide_where_the_model_holds(scenario):
     assert 0.93 < coverage(scenario) < 0.97
 
 
-@pytest.mark.parametrize("impute", ["none", "median", "mean", "knn", "mice"])
+@pytest.mark.parametrize("impute", ["none", "median", "mean", "knn", "mice", "lowrank"])
 def test_each_further_gap_widens_it(demo, impute):
     model = get_method("kdm", markers=PANEL, impute=impute, max_missing=0.5).fit(demo)
     complete = demo.dropna(subset=PANEL)

@@ -6,8 +6,9 @@ import numpy as np
 
 from bacalc_bench.support.arrays import Floats
 
-# The scale is fixed at the least value, at these shares of the people, and at the same places from the top.
-LOWER_SHARES = np.array([0, *(NormalDist().cdf(z) for z in np.arange(-3, 0.1, 0.5))])
+# The scale is fixed at these shares of the people, and at the same places from the top. It stops short of the most
+# extreme values, or a lymphocyte count that is merely high would be filled in as somebody's leukaemia.
+LOWER_SHARES = np.array([NormalDist().cdf(z) for z in (-3, -2.5, -2, -1.5, -1, -0.5, 0)])
 QUANTILES = 2 * len(LOWER_SHARES)
 
 
@@ -19,7 +20,7 @@ def quantiles_and_scores(x: Floats) -> tuple[Floats, Floats]:
         ordered = np.sort(column[~np.isnan(column)])
         last = len(ordered) - 1
         # Mirrored places give the same scale if the marker's sign is turned.
-        lower = np.floor(LOWER_SHARES * last).astype(int)
+        lower = np.minimum(np.ceil(LOWER_SHARES * last).astype(int), last // 2)
         values = ordered[np.append(lower, last - lower[::-1])]
         below = np.searchsorted(ordered, values, side="left")
         up_to = np.searchsorted(ordered, values, side="right")

@@ -3,7 +3,7 @@
 import pytest
 from helpers import same
 
-from bacalc_bench import InputError, Scenario, simulate_cohort
+from bacalc_bench import InputError, Scenario, get_method, simulate_cohort
 from bacalc_bench.data.catalogue import catalogue
 from bacalc_bench.data.cohorts.synthetic import DEMO, DEMO_SEED
 
@@ -65,3 +65,10 @@ def test_nobody_comes_after_their_follow_up_ends():
 def test_a_scenario_that_contradicts_itself_is_refused(keys, message):
     with pytest.raises(InputError, match=message):
         Scenario(**keys)
+
+
+def test_a_bent_marker_is_not_refused_as_a_slip_of_units():
+    scenario = Scenario(curvature=2)
+    for seed in range(10):
+        sample = get_method("kdm", markers=scenario.panel).read(simulate_cohort(scenario, seed), training=True)
+        assert sample.complete

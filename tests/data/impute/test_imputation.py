@@ -8,8 +8,9 @@ from hypothesis import strategies as st
 
 from bacalc_bench import get_method
 from bacalc_bench.data.impute.imputation import IMPUTERS, median
+from bacalc_bench.data.impute.names import OWN_IMPUTERS
 
-every_imputer = pytest.mark.parametrize("kind", ["median", "mean", "knn", "mice"])
+every_imputer = pytest.mark.parametrize("kind", OWN_IMPUTERS)
 number_or_gap = st.floats(-1e6, 1e6) | st.just(np.nan)
 
 
