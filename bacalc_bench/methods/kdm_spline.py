@@ -189,7 +189,7 @@ def _s2_ba_by_pairs(fit: KDMSplineFit, sample: Sample) -> float | None:
     s2_ba = products.sum() / total
     standard_error = np.linalg.norm(products - s2_ba * slope_products) / total
     # Ageing cannot explain more than all of the residuals' spread along the curves.
-    ceiling = counts @ pull**2 / (counts @ weight**2)
+    ceiling = float(counts @ pull**2 / (counts @ weight**2))
     return _mean_below(ceiling, s2_ba, standard_error)
 
 

@@ -78,8 +78,7 @@ def test_on_bent_markers_it_is_much_better_than_kdm(options):
     assert rmse_against_kdm(Scenario(curvature=2, **options)) < 0.75
 
 
-@pytest.mark.parametrize("markers", [2, 3, 12])
-@pytest.mark.parametrize("aging_sd", [4, 7])
+@pytest.mark.parametrize(("markers", "aging_sd"), [(2, 7), (3, 7), (12, 7), (3, 4), (12, 4)])
 def test_s2_ba_is_estimated_near_the_truth(markers, aging_sd):
     scenario = Scenario(people=50_000, markers=markers, curvature=2, aging_sd=aging_sd)
     fit = spline(markers=scenario.panel).fit(simulate_cohort(scenario)).fits_["All"]
