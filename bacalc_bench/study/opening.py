@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -18,12 +19,13 @@ from bacalc_bench.data.timeline import Timeline, first_rows
 from bacalc_bench.data.visit_follow_up import refuse_contradictory_visits
 from bacalc_bench.data.visits import first_visits, number_persons, refuse_repeated_rows
 from bacalc_bench.methods.published.columns import refuse_unused_markers
-from bacalc_bench.methods.registry import find_entry
 from bacalc_bench.study.dating import date_visits
-from bacalc_bench.study.study import Study
+from bacalc_bench.study.method_entries import entry_in
+from bacalc_bench.study.study import NOT_FOR_BLOCKS, Study, roles_of
 from bacalc_bench.study.training_data import first_visits_of_training, roles_in_training, with_evident_units
 from bacalc_bench.support.arrays import Mask
 from bacalc_bench.support.errors import InputError
+from bacalc_bench.support.words import listed
 
 
 @dataclass(frozen=True)
@@ -44,9 +46,8 @@ class OpenStudy:
 
     def cohort_to_analyse(self, markers: Sequence[str]) -> Cohort:
         """With every role that the study names."""
-        named = {role.name: getattr(self.study, role.name) for role in fields(Roles)}
         # The data carry the declared units by now, and each method brings its own groups.
-        cohort = self._one_row_each(replace(Roles(**named), markers=markers, units={}, by=None))
+        cohort = self._one_row_each(replace(roles_of(self.study), markers=markers, units={}, by=None))
         if cohort.person is None:
             refuse_copied_rows(cohort)
         if self.study.visit:
@@ -101,7 +102,11 @@ def read_people(names: Sequence[str], study: Study, is_scored: bool) -> Dataset:
     """Files or a built-in cohort, read as the study says. Its joins and strict units are for the scored data."""
     options = ReadOptions(**{option.name: getattr(study, option.name) for option in fields(ReadOptions)})
     people = load_people(names, options)
+    absent: dict[str, Any] = {role: "" for role in ("id", "sex") if getattr(study, role) == ""}
+    people = replace(people, roles=replace(people.roles, **absent))
     if is_scored and study.join:
+        if study.id == "":
+            raise InputError("--join matches rows by their IDs. Name that column with --id.")
         people = join_files(people, [Path(name) for name in study.join], options, study.visit or people.roles.visit)
     return people.with_units(study.units, strict=is_scored)
 
@@ -118,14 +123,14 @@ def settle_study(study: Study, data: Dataset, train: Dataset | None, needs_marke
     _refuse_markers_that_no_method_takes(study)
     for name in study.real:
         find_marker(data, name)
-    notes = [*data.notes, *(train.notes if train else ())]
+    notes = [*data.notes, *(train.notes if train else ()), *_on_options_that_blocks_ignore(study)]
     known = {"id": data.guess("id"), "sex": data.guess("sex"), **data.roles.given()}
     if study.time not in (None, data.roles.time):
         known.pop("time_unit", None)
     settled = {key: value for key, value in known.items() if getattr(study, key) is None}
     study = study.model_copy(update={**settled, "methods": list(dict.fromkeys(study.methods))})
     if study.markers is None and needs_markers and _some_method_lacks_markers(study):
-        markers = _catalogued_markers(data, train)
+        markers = catalogued_markers(data, train)
         notes.append(f"No markers were named, so those that the catalogue knows were used: {', '.join(markers)}.")
         notes += panel_notes(data.headers)
         study = study.model_copy(update={"markers": markers})
@@ -150,7 +155,7 @@ def settle_study(study: Study, data: Dataset, train: Dataset | None, needs_marke
 def _refuse_markers_that_no_method_takes(study: Study) -> None:
     if not study.markers or any(own.function for own in study.method.values()):
         return
-    models = [find_entry(name).create() for name in study.methods]
+    models = [entry_in(study, name).create() for name in study.methods]
     if not any(model.trained for model in models):
         for model in models:
             refuse_unused_markers(model.name, model.panel(), study.markers)
@@ -159,14 +164,30 @@ def _refuse_markers_that_no_method_takes(study: Study) -> None:
 def _some_method_lacks_markers(study: Study) -> bool:
     for name in study.methods:
         own = study.method.get(name)
-        if own and own.markers:
+        if (own and own.markers) or _has_blocks(study, name):
             continue
-        if (own and own.function) or find_entry(name).create().trained:
+        if (own and own.function) or entry_in(study, name).create().trained:
             return True
     return False
 
 
-def _catalogued_markers(data: Dataset, train: Dataset | None) -> list[str]:
+def _has_blocks(study: Study, name: str) -> bool:
+    """Whether blocks are the method's panel."""
+    own = study.method.get(name)
+    if own and own.function:
+        return False
+    return bool(study.blocks) and "blocks" in entry_in(study, name).create().get_params()
+
+
+def _on_options_that_blocks_ignore(study: Study) -> list[str]:
+    """A note on the options that have no other method to act on."""
+    given = [f"--{key.replace('_', '-')}" for key in NOT_FOR_BLOCKS if getattr(study, key) is not None]
+    if not given or not study.methods or not all(_has_blocks(study, name) for name in study.methods):
+        return []
+    return [f"The blocks are the panel, and their gaps are weighed and not filled, so {listed(given)} had no effect."]
+
+
+def catalogued_markers(data: Dataset, train: Dataset | None) -> list[str]:
     """Those of the training data that the scored data have too."""
     training = data if train is None else train
     markers = [name for name in catalogued_headers(training.headers) if has_marker(data, name)]
