@@ -261,3 +261,4 @@ BUILT_IN = [
     Entry("stack", "stack", "Stacked models of age for blocks of markers", "stack.clock:Stack", naming=STACK),
     Entry("gam-age", "gam-age", "An additive Cox clock, trained on deaths", "gam_age.clock:GAMAge", naming=GAM_AGE),
 ]
+DISPLAY_NAMES = {entry.name: entry.display_name for entry in BUILT_IN}
