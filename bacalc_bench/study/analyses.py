@@ -29,6 +29,7 @@ BUILT_IN = {
     "fits": Listing("bacalc_bench.analyses.fits:Fits", always=True),
     "age": Listing("bacalc_bench.analyses.age:AgainstAge", always=True),
     "blocks": Listing("bacalc_bench.analyses.blocks:Blocks", always=True),
+    "kdm-curves": Listing("bacalc_bench.analyses.kdm_curves:KDMCurves", always=True),
     "bacalc-files": Listing("bacalc_bench.replications.bacalc_files:BACalcFiles", always=True),
     "fidelity": Listing("bacalc_bench.analyses.fidelity:Fidelity"),
     "agreement": Listing("bacalc_bench.analyses.agreement:Agreement"),

@@ -7,12 +7,13 @@ import pandas as pd
 from bacalc_bench.analyses.bootstrap.resampling import Bootstrap, Resampled, resample
 from bacalc_bench.data.cohort import Cohort
 from bacalc_bench.outcomes.people import People
+from bacalc_bench.report.names import display_name
 from bacalc_bench.scoring.scores import Scores
 
 
 @dataclass(frozen=True)
 class BootstrapResult:
-    """`left_out` are the methods that are too slow to refit, and `columns` the ready-made scores."""
+    """`left_out` are the methods that are too slow to refit, and `columns` the ready-made scores, by display name."""
 
     intervals: Bootstrap
     resamples: int
@@ -21,9 +22,9 @@ class BootstrapResult:
 
 
 def bootstrap_study(cohort: Cohort, scores: Scores, resamples: int, seed: int) -> BootstrapResult:
-    left_out = [name for name, score in scores.items() if score.model.slow_to_refit]
-    columns = [name for name, score in scores.items() if score.is_column]
-    setups = [score.setup for name, score in scores.items() if name not in left_out]
+    left_out = [display_name(score) for score in scores.values() if score.model.slow_to_refit]
+    columns = [display_name(score) for score in scores.values() if score.is_column]
+    setups = [score.setup for score in scores.values() if not score.model.slow_to_refit]
     if not setups:
         return BootstrapResult(Bootstrap(pd.DataFrame(), pd.DataFrame()), resamples, left_out, columns)
     methods = [

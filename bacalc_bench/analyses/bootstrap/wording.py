@@ -1,6 +1,7 @@
 """The bootstrap in the report."""
 
 from bacalc_bench.analyses.bootstrap.computation import BootstrapResult
+from bacalc_bench.report.formats import Column
 from bacalc_bench.report.section import Section, Table
 from bacalc_bench.support.words import listed
 
@@ -9,7 +10,7 @@ def section(result: BootstrapResult) -> Section:
     intervals = result.intervals
     notes = []
     if result.left_out:
-        notes.append(f"The bootstrap leaves out {', '.join(result.left_out)}, whose every refit is slow.")
+        notes.append(f"The bootstrap leaves out {listed(result.left_out)}, whose every refit is slow.")
     if result.columns:
         notes.append(
             f"The bootstrap cannot refit {listed(result.columns)}. A ready-made score is resampled with its people, "
@@ -27,6 +28,7 @@ def section(result: BootstrapResult) -> Section:
             intervals.differences,
             "Differences between methods",
             "Percentile intervals from resamples that each refit the imputation and the methods.",
+            columns={"first": Column(format="method"), "second": Column(format="method")},
         ),
         Table(
             "bootstrap_parameters", intervals.parameters, "Parameters", "Percentile intervals from the same resamples."

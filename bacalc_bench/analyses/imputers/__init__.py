@@ -1,4 +1,4 @@
-"""Four imputers on one table, and the BACalc paper's claim that the choice does not matter."""
+"""Whether the choice of imputer matters, as the BACalc paper denies, and which is best on hidden values."""
 
 from dataclasses import dataclass
 
@@ -11,12 +11,14 @@ from bacalc_bench.scoring.scores import Scores
 
 @dataclass(frozen=True)
 class Imputers(Analysis[computation.ImputersResult]):
-    """It has no options."""
+    """The study's `seed` decides which values are hidden."""
+
+    seed: int = 0
 
     name = "imputers"
 
     def run(self, cohort: Cohort, scores: Scores, findings: Findings) -> computation.ImputersResult:
-        return computation.compare_imputers(cohort, scores)
+        return computation.compare_imputers(cohort, scores, self.seed)
 
     def section(self, result: computation.ImputersResult) -> Section:
         return wording.section(result)

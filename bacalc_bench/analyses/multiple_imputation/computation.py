@@ -17,6 +17,7 @@ from bacalc_bench.outcomes.capping import cap_extremes
 from bacalc_bench.outcomes.kaplan_meier import nelson_aalen
 from bacalc_bench.outcomes.people import People
 from bacalc_bench.outcomes.pooling import rubin
+from bacalc_bench.report.names import display_name
 from bacalc_bench.scoring.scores import Scores
 from bacalc_bench.support.arrays import Floats, Mask
 from bacalc_bench.support.errors import InputError
@@ -27,7 +28,10 @@ OF_THE_PLAIN_SCORE_ONLY = ("df", "missing_information")
 
 @dataclass(frozen=True)
 class PooledResult:
-    """`table` has a row for each method but those `left_out`, and for none of the ready-made `columns`."""
+    """`table` has a row for each method but those `left_out`, and for none of the ready-made `columns`.
+
+    Those two lists have display names.
+    """
 
     table: pd.DataFrame
     imputations: int
@@ -69,12 +73,12 @@ def pool_hazard_ratios(cohort: Cohort, scores: Scores, imputations: int, seed: i
     refits = cohort.training is None
     methods = []
     left_out = []
-    columns = [name for name, score in scores.items() if score.is_column]
-    for name, score in scores.items():
+    columns = [display_name(score) for score in scores.values() if score.is_column]
+    for score in scores.values():
         if score.is_column:
             continue
         if score.model.slow_to_refit or (score.model.uses_outcome and refits):
-            left_out.append(name)
+            left_out.append(display_name(score))
             continue
         sample = score.model.read(cohort.people, training=refits)
         methods.append(Incomplete(score.model, sample, score.setup.trainable(cohort) if refits else None))

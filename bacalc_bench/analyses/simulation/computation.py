@@ -10,13 +10,14 @@ import pandas as pd
 
 from bacalc_bench.data.cohorts.synthetic import Scenario, simulate_cohort
 from bacalc_bench.data.dataset import Dataset
+from bacalc_bench.methods.entries import DISPLAY_NAMES
 from bacalc_bench.methods.registry import find_entry, get_method
 from bacalc_bench.scoring.fitting import Fitted, Matrices, fit_and_score, read_samples
 from bacalc_bench.support.arrays import Floats, correlation
 from bacalc_bench.support.errors import InputError
 from bacalc_bench.support.parallel import run_tasks
 
-METHODS = ("kdm", "kdm-bacalc", "kdm-bioage", "pca-dubina", "phenoage", "hd")
+METHODS = ("kdm", "kdm-spline", "kdm-bacalc", "kdm-bioage", "pca-dubina", "phenoage", "hd")
 AS_GIVEN = "as given"
 AGE_ALONE = "age alone"
 # Each departure's label, and what it changes in the scenario.
@@ -56,6 +57,11 @@ class Simulation:
     def settings(self) -> dict[str, object]:
         """Everything that is needed to repeat the simulation."""
         return {**asdict(self.scenario), "replicates": self.replicates, "seed": self.seed}
+
+
+def shown_name(method: str) -> str:
+    """What readers see of a method in the table. A user's own keeps its name."""
+    return {**DISPLAY_NAMES, AGE_ALONE: "Age alone"}.get(method, method)
 
 
 class Replicate(NamedTuple):
@@ -155,7 +161,8 @@ def _run_replicate(methods: list[str], seed: int, replicate: Replicate) -> list[
 
     matrices = Matrices()
     for name in methods:
-        model = get_method(name, markers=replicate.scenario.panel)
+        # However far a bent marker strays, it is no slip of units for screening to refuse.
+        model = get_method(name, markers=replicate.scenario.panel, real=replicate.scenario.panel)
         if find_entry(name).is_plain:
             # A preset keeps its own tool's rule for missing markers.
             model.set_params(impute="median")

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from bacalc_bench.analyses.simulation.computation import HIGHEST_COVERAGE, LOWEST_COVERAGE, Simulation
+from bacalc_bench.analyses.simulation.computation import HIGHEST_COVERAGE, LOWEST_COVERAGE, Simulation, shown_name
 from bacalc_bench.report import marks
 from bacalc_bench.report.style import Page, Plate, figure, look, row_labels
 from bacalc_bench.support.arrays import Z95
@@ -44,15 +44,15 @@ def simulation_errors(simulation: Simulation, width: str = "double") -> Plate:
     table = simulation.table
     scenarios = list(table["scenario"].unique())
     methods = list(table["method"].unique())
-    labels, label_room = row_labels(scenarios, width)
+    labels, label_room = row_labels([scenario.capitalize() for scenario in scenarios], width)
     page = Page(
         width,
         titles=["Error", "Ranking of people", "95% intervals"],
         columns=3 if width == "double" else 1,
-        height=0.36 * len(scenarios) + 0.1,
+        height=0.05 * max(len(methods), 7) * len(scenarios) + 0.1,
         left=0.25,
         first_left=label_room,
-        key=[(name, look(name, methods) | {"linestyle": ""}) for name in methods],
+        key=[(shown_name(name), look(name, methods) | {"linestyle": ""}) for name in methods],
     )
     for axes, (metric, label) in zip(page.axes, AXIS_LABELS.items(), strict=True):
         _draw_metric(axes, table, metric, scenarios, methods)

@@ -2,12 +2,13 @@
 
 import pandas as pd
 
-from bacalc_bench.analyses.simulation.computation import AGE_ALONE, AS_GIVEN, Simulation
+from bacalc_bench.analyses.simulation.computation import AGE_ALONE, AS_GIVEN, Simulation, shown_name
 from bacalc_bench.analyses.simulation.figures import simulation_errors
 from bacalc_bench.report import provenance
 from bacalc_bench.report.document import SYNTHETIC, Document
 from bacalc_bench.report.formats import Column
-from bacalc_bench.report.section import Picture, Prose, Section, Table, Verdict
+from bacalc_bench.report.section import Picture, Prose, Section, Table, Verdict, with_headline
+from bacalc_bench.support.words import counted, listed
 
 HOW_EACH_DOES = "In the scenario as given"
 WHERE_EACH_BREAKS = "Where each breaks"
@@ -43,11 +44,25 @@ def simulation_document(simulation: Simulation, cohort: pd.DataFrame) -> Documen
 
 def _verdicts(table: pd.DataFrame) -> list[Verdict]:
     as_given = table[table["scenario"] == AS_GIVEN]
-    verdicts = [_how_it_does(row) for _, row in as_given.iterrows()]
-    for name in as_given["method"]:
-        if name != AGE_ALONE:
-            verdicts.append(_where_it_breaks(name, table[table["method"] == name]))
-    return verdicts
+    how_each_does = [_how_it_does(row) for _, row in as_given.iterrows()]
+    methods = [name for name in as_given["method"] if name != AGE_ALONE]
+    where_each_breaks = [_where_it_breaks(shown_name(name), table[table["method"] == name]) for name in methods]
+    broken = sum(verdict.tone == "bad" for verdict in where_each_breaks)
+    breaking = f"Something goes wrong in some scenario for {broken} of {counted(len(methods), 'method')}."
+    return [*with_headline(how_each_does, _closest(as_given)), *with_headline(where_each_breaks, breaking)]
+
+
+def _closest(as_given: pd.DataFrame) -> str:
+    """Which methods come closest to the truth, to the digits that are shown."""
+    rmse = as_given.set_index("method")["rmse"].round(2)
+    of_methods = rmse.drop(AGE_ALONE).dropna()
+    if of_methods.empty:
+        return "No method gave an age in years."
+    closest = listed(map(shown_name, of_methods.index[of_methods == of_methods.min()]))
+    return (
+        f"The smallest error against the true age is {of_methods.min():.2f} years (RMSE), by {closest}. "
+        f"That of age alone is {rmse[AGE_ALONE]:.2f}."
+    )
 
 
 def _how_it_does(row: pd.Series) -> Verdict:
@@ -62,8 +77,8 @@ def _how_it_does(row: pd.Series) -> Verdict:
     if row["withheld"] > 0:
         applicable.append(f"withholds its intervals in {row['withheld']:.0%} of cohorts")
     if not applicable:
-        return Verdict(HOW_EACH_DOES, f"{row['method']} could not be fitted.")
-    return Verdict(HOW_EACH_DOES, f"{row['method']} {'; '.join(applicable)}.")
+        return Verdict(HOW_EACH_DOES, f"{shown_name(row['method'])} could not be fitted.")
+    return Verdict(HOW_EACH_DOES, f"{shown_name(row['method'])} {'; '.join(applicable)}.")
 
 
 def _where_it_breaks(name: str, rows: pd.DataFrame) -> Verdict:
