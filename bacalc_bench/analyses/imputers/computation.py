@@ -78,6 +78,6 @@ def _agreement(first: Floats, second: Floats, age: Floats, has_gaps: Mask) -> di
         "claim_holds": bool(pearson.estimate > CLAIMED_R),
         "pearson_acceleration": Pair.of(first - age, second - age).pearson().estimate,
         "mae": pair.mae().estimate,
-        "mae_imputed_people": Pair.of(first[has_gaps], second[has_gaps]).mae().estimate,
+        "mae_imputed_people": pd.Series(first - second)[has_gaps].abs().mean(),
         "largest_difference": pair.largest,
     }

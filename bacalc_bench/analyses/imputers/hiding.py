@@ -52,8 +52,7 @@ def hide_and_impute(raw: Sample, max_missing: float, seed: int) -> HiddenValues:
             except InputError as error:
                 refusals[imputer] = str(error)
         if BASELINE in errors:
-            for imputer, of_imputer in errors.items():
-                rows.append({"hidden": how, "imputer": imputer, **_summary(of_imputer, errors[BASELINE])})
+            rows += [{"hidden": how, **row} for row in _compared(errors)]
     return HiddenValues(pd.DataFrame(rows), len(raw.names), has_gaps=bool(raw.gaps[usable].any()), refusals=refusals)
 
 
@@ -91,22 +90,34 @@ def _errors(sample: Sample, hidden: Mask, imputer: str) -> Floats:
     return errors
 
 
-def _summary(errors: Floats, of_baseline: Floats) -> dict[str, float]:
-    """The gain is the share of the median's absolute error that is saved. Its interval takes people as the units."""
-    totals = np.nansum(np.abs(errors), axis=1)
-    baseline_totals = np.nansum(np.abs(of_baseline), axis=1)
-    ratio = np.nan
-    margin = np.nan
-    if baseline_totals.any():
-        ratio = totals.sum() / baseline_totals.sum()
-        # The delta method's standard error of a ratio of means.
-        margin = Z95 * np.std(totals - ratio * baseline_totals, ddof=1) * np.sqrt(len(totals)) / baseline_totals.sum()
-    return {
-        "n": len(errors),
-        "values": int(np.count_nonzero(~np.isnan(errors))),
-        "mae": np.nanmean(np.abs(errors)),
-        "rmse": np.sqrt(np.nanmean(errors**2)),
-        "gain": 1 - ratio,
-        "gain_low": 1 - ratio - margin,
-        "gain_high": 1 - ratio + margin,
-    }
+def _compared(errors: dict[str, Floats]) -> list[dict[str, object]]:
+    """A row for each imputer: its errors, its gain over the median, and whether the best one is clearly ahead of it."""
+    totals = {imputer: np.nansum(np.abs(of_imputer), axis=1) for imputer, of_imputer in errors.items()}
+    of_best = min(totals.values(), key=np.sum)
+    rows: list[dict[str, object]] = []
+    for imputer, of_imputer in errors.items():
+        gain, margin = _gain(totals[imputer], totals[BASELINE])
+        gain_of_best, margin_of_best = _gain(of_best, totals[imputer])
+        row = {
+            "imputer": imputer,
+            "n": len(of_imputer),
+            "values": np.count_nonzero(~np.isnan(of_imputer)),
+            "mae": np.nanmean(np.abs(of_imputer)),
+            "rmse": np.sqrt(np.nanmean(of_imputer**2)),
+            "gain": gain,
+            "gain_low": gain - margin,
+            "gain_high": gain + margin,
+            "clearly_behind": gain_of_best > margin_of_best,
+        }
+        rows.append(row)
+    return rows
+
+
+def _gain(totals: Floats, of_other: Floats) -> tuple[float, float]:
+    """The share of another imputer's error that is saved, and its 95% margin, from each person's absolute errors."""
+    if not of_other.any():
+        return np.nan, np.nan
+    ratio = totals.sum() / of_other.sum()
+    # The delta method's standard error of a ratio of means.
+    standard_error = np.std(totals - ratio * of_other, ddof=1) * np.sqrt(len(totals)) / of_other.sum()
+    return float(1 - ratio), float(Z95 * standard_error)

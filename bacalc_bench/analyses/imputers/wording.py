@@ -9,6 +9,7 @@ from bacalc_bench.data.impute.names import IN_WORDS, imputer_label
 from bacalc_bench.report.formats import Column
 from bacalc_bench.report.names import display_name
 from bacalc_bench.report.section import Block, Picture, Section, Table, Verdict, with_headline
+from bacalc_bench.support.words import listed
 
 TITLE = "Imputers"
 DOES_IT_MATTER = "Does the imputer matter?"
@@ -69,6 +70,7 @@ def _table_of_hidden(hidden: HiddenValues) -> Table:
             "mae": Column("MAE", 3),
             "rmse": Column("RMSE", 3),
             "gain": Column("Gain", "share"),
+            "clearly_behind": Column("Clearly behind the best"),
         },
         shape=_labelled,
     )
@@ -124,14 +126,27 @@ def _verdict_on_hidden(hidden: HiddenValues) -> Verdict:
         headline = _answer(best)
     sentences = [headline]
     if best is not None:
-        sentences.append(
-            f"With whole panels hidden, as in these data's own gaps ({best['values'] / best['n']:.1f} of "
-            f"{hidden.markers:,} markers at once, on average), {_gain(best)}."
-        )
+        sentences += _on_whole_panels(hidden, best)
     at_random = _best_on(hidden, AT_RANDOM)
     if at_random is not None:
-        sentences.append(f"With cells hidden at random, which real gaps seldom are, {_gain(at_random)}.")
+        sentences.append(f"With {SHARE_OF_CELLS:.0%} of cells hidden at random instead, {_gain(at_random)}.")
     return Verdict(WHICH_IS_BEST, " ".join(sentences), rank=51, headline=headline)
+
+
+def _on_whole_panels(hidden: HiddenValues, best: pd.Series) -> list[str]:
+    """The best imputer's gain, those that do about as well, and any other that is best by RMSE."""
+    sentences = [
+        f"With values hidden as these data's own gaps fall ({best['values'] / best['n']:.1f} of {hidden.markers:,} "
+        f"markers at once, on average), {_gain(best)}."
+    ]
+    panels = hidden.table[hidden.table["hidden"] == WHOLE_PANELS].set_index("imputer")
+    close = [IN_WORDS[name] for name in panels.index[~panels["clearly_behind"]] if name != best["imputer"]]
+    if close:
+        sentences.append(f"That is not clearly ahead of {listed(close, 'or')}.")
+    best_by_rmse = panels["rmse"].idxmin()
+    if best_by_rmse != best["imputer"]:
+        sentences.append(f"By RMSE, which weighs large errors more, imputing by {IN_WORDS[best_by_rmse]} is best.")
+    return sentences
 
 
 def _best_on(hidden: HiddenValues, how: str) -> pd.Series | None:

@@ -6,7 +6,7 @@ from bacalc_bench.support.words import listed
 
 TITLE = "Uncertainty that includes the missing values"
 UNSHOWN = ("hr_per_residual_sd", "capped_hr_per_residual_sd", "capped_hr_per_year")
-RUBIN = "Rubin DB. Multiple Imputation for Nonresponse in Surveys. New York: Wiley; 1987."
+RUBIN = "Rubin DB. Multiple Imputation for Nonresponse in Surveys. New York: Wiley; 1987. doi:10.1002/9780470316696."
 
 
 def section(result: PooledResult) -> Section:

@@ -2,16 +2,17 @@
 
 import pandas as pd
 
+from bacalc_bench.analyses.ranking import ranking_table
 from bacalc_bench.analyses.simulation.computation import AGE_ALONE, AS_GIVEN, Simulation, shown_name
 from bacalc_bench.analyses.simulation.figures import simulation_errors
 from bacalc_bench.report import provenance
 from bacalc_bench.report.document import SYNTHETIC, Document
-from bacalc_bench.report.formats import Column
+from bacalc_bench.report.formats import Column, number
 from bacalc_bench.report.section import Picture, Prose, Section, Table, Verdict, with_headline
 from bacalc_bench.support.words import counted, listed
 
-HOW_EACH_DOES = "In the scenario as given"
-WHERE_EACH_BREAKS = "Where each breaks"
+HOW_EACH_DOES = "How close does each come in the scenario as given?"
+WHERE_EACH_BREAKS = "Where does each break?"
 COLUMNS = {
     "coverage": Column(format=3),
     "withheld": Column("Interval withheld", "share"),
@@ -28,18 +29,31 @@ NOTE = (
 def simulation_document(simulation: Simulation, cohort: pd.DataFrame) -> Document:
     """The whole report. `cohort` is one drawn from the scenario, which goes beside it for the user to try."""
     table = Table("simulation", simulation.table, "Each method in each scenario", NOTE, COLUMNS)
+    against_truth = Section(
+        "Against the truth",
+        [Picture(simulation_errors, simulation), table],
+        _verdicts(simulation.table),
+        ranking=_ranking(simulation.table),
+    )
     settings = "\n".join(f"{key} = {value}" for key, value in simulation.settings().items())
     record = provenance.Record(seed=simulation.seed)
     return Document(
         title="The methods against a known biological age",
         sections=[
-            Section("Against the truth", [Picture(simulation_errors, simulation), table], _verdicts(simulation.table)),
+            against_truth,
             Section("The scenario as given", [Prose([settings], verbatim=True)], files={"cohort.csv": cohort}),
             Section("Provenance", [Prose(record.lines())], rank=provenance.RANK),
         ],
         numbers={"provenance": record.to_dict(), "scenario": simulation.settings()},
         banner=SYNTHETIC,
     )
+
+
+def _ranking(table: pd.DataFrame) -> Table:
+    in_years = table[table["scenario"] == AS_GIVEN].dropna(subset="rmse")
+    closest_first = in_years.sort_values("rmse", kind="stable")
+    columns = {"rmse": Column("RMSE (years)", 2), "bias": Column("Bias (years)", 2)}
+    return ranking_table(closest_first, "Closest to the true age", "In the scenario as given.", columns)
 
 
 def _verdicts(table: pd.DataFrame) -> list[Verdict]:
@@ -69,7 +83,7 @@ def _how_it_does(row: pd.Series) -> Verdict:
     """One sentence, with those metrics that apply to the method."""
     phrases = {
         "rmse": f"misses the true age by {row['rmse']:.2f} years (RMSE)",
-        "bias": f"has a bias of {row['bias']:z.2f} years",
+        "bias": f"has a bias of {number(row['bias'], 2)} years",
         "pearson_acceleration": f"correlates at {row['pearson_acceleration']:.2f} with the true acceleration",
         "coverage": f"has 95% intervals that cover the truth for {row['coverage']:.1%} of people",
     }

@@ -64,3 +64,9 @@ def test_an_imputer_that_cannot_be_fitted_leaves_the_others(two_panels):
     found = hidden_in(complete.mask(pd.DataFrame(one_gap_each, complete.index, complete.columns)))
     assert list(found.refusals) == ["knn"]
     assert set(found.table["imputer"]) == set(OWN_IMPUTERS) - {"knn"}
+
+
+def test_only_those_that_err_much_more_are_clearly_behind(table):
+    at_random = table.loc[AT_RANDOM]
+    assert at_random.loc[["median", "mean"], "clearly_behind"].all()
+    assert not at_random.loc[at_random["mae"].idxmin(), "clearly_behind"]
