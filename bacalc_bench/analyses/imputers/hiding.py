@@ -45,7 +45,7 @@ def hide_and_impute(raw: Sample, max_missing: float, seed: int) -> HiddenValues:
     rows = []
     refusals: dict[str, str] = {}
     for how, hidden in _ways_of_hiding(sample, random).items():
-        errors = {}
+        errors: dict[str, Floats] = {}
         for imputer in track(OWN_IMPUTERS, f"Hiding {how}", len(OWN_IMPUTERS)):
             try:
                 errors[imputer] = _errors(sample, hidden, imputer)

@@ -51,7 +51,7 @@ def simulation_document(simulation: Simulation, cohort: pd.DataFrame) -> Documen
 
 def _ranking(table: pd.DataFrame) -> Table:
     in_years = table[table["scenario"] == AS_GIVEN].dropna(subset="rmse")
-    closest_first = in_years.sort_values("rmse", kind="stable")
+    closest_first = in_years.sort_values("rmse", kind="stable").replace(AGE_ALONE, shown_name(AGE_ALONE))
     columns = {"rmse": Column("RMSE (years)", 2), "bias": Column("Bias (years)", 2)}
     return ranking_table(closest_first, "Closest to the true age", "In the scenario as given.", columns)
 
