@@ -121,7 +121,7 @@ def subgroup_bias(results: Results, width: Width = "double") -> Plate:
 
 
 def imputers(results: Results, width: Width = "double") -> Plate:
-    """Scores under four imputers.
+    """Scores under each imputer.
 
     Parameters
     ----------

@@ -193,6 +193,17 @@ BUILT_IN = [
         naming=replace(KDM, variant=IN_R),
     ),
     Entry(
+        "kdm-spline",
+        "kdm-spline",
+        "KDM with a smooth curve for each marker",
+        "kdm_spline:KDMSpline",
+        naming=Naming(
+            "Spline KDM",
+            "Spline KDM biological age",
+            "the Klemera-Doubal method with a smooth curve on age, not a line, for each marker",
+        ),
+    ),
+    Entry(
         "phenoage",
         "phenoage",
         "PhenoAge trained on your cohort's deaths",

@@ -51,6 +51,7 @@ WIDTHS = {"single": 89 / 25.4, "double": 183 / 25.4}
 LINE = 0.118  # The height of a line of text.
 KEY_LINE = 0.155
 X_AXIS_HEIGHT = 0.48
+X_TICKS_HEIGHT = 0.2
 TALLEST_PANEL = 2.3
 LARGEST_SQUARE = 2.8
 X_TICK_SPACING = 0.42
@@ -186,6 +187,8 @@ class Page:
         Make each panel exactly as high as it is wide.
     axis_labels : sequence of (str, str), optional
         Each panel's x and y label, if they are long. The margins then grow to hold them.
+    compact : bool
+        Leave room for an x label only beneath the last row, and make the panels low enough for all to fit a sheet.
 
     Attributes
     ----------
@@ -217,6 +220,7 @@ class Page:
         key: Sequence[tuple[str, LineOptions]] = (),
         square: bool = False,
         axis_labels: Sequence[tuple[str, str]] = (),
+        compact: bool = False,
     ) -> None:
         if width not in WIDTHS:
             raise InputError(f"width must be single or double, not '{width}'.")
@@ -234,15 +238,19 @@ class Page:
         titles = [fit(title, self.room + spare / 2 + right - 0.02, lines=3) for title in titles]
         title_lines = max(title.count("\n") + 1 for title in titles)
         title_height = LINE * title_lines + 0.1
-        around_panel = title_height + X_AXIS_HEIGHT + LINE * (self._x_lines - 2) + below
         legend = _Key(key, page_width)
-        self.height = min(self.height, SHEET_HEIGHT - legend.height - around_panel)
-        row_height = self.height + around_panel
         rows = math.ceil(len(titles) / self.columns)
-        page_height = legend.height + rows * row_height
+        x_axis_height = X_AXIS_HEIGHT + LINE * (self._x_lines - 2)
+        foot = x_axis_height - X_TICKS_HEIGHT if compact else 0.0
+        around_panel = title_height + x_axis_height - foot + below
+        for_rows = SHEET_HEIGHT - legend.height - foot
+        self.height = min(self.height, for_rows / (rows if compact else 1) - around_panel)
+        row_height = self.height + around_panel
+        page_height = legend.height + rows * row_height + foot
 
         self.plate = Plate(figsize=(page_width, page_height), dpi=100)
-        rows_on_a_sheet = int((SHEET_HEIGHT - legend.height) / row_height + 1e-9)
+        # Rounding must not lose a row that just fits.
+        rows_on_a_sheet = int(for_rows / row_height + 1e-9)
         first_rows = range(rows_on_a_sheet, rows, rows_on_a_sheet)
         self.plate.sheet_breaks = tuple(legend.height + row * row_height for row in first_rows)
         self.axes: list[Axes] = []

@@ -127,6 +127,8 @@ def _other_methods(result: AgreementResult) -> list[Verdict]:
             continue
         if result.scores[first].is_column or result.scores[second].is_column:
             continue
+        if result.scores[first].setup.entry.family == result.scores[second].setup.entry.family:
+            continue
         ages = result.pair(first, second, "age")
         text = (
             f"{display_name(result.scores[first])} is another method than {full_name(result.scores[second])}, and "

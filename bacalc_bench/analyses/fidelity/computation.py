@@ -9,7 +9,7 @@ from bacalc_bench.agreement.diagnosis.diagnose import diagnose
 from bacalc_bench.agreement.diagnosis.results import Diagnosis
 from bacalc_bench.agreement.differences import differs, gaps_between
 from bacalc_bench.data.cohort import Cohort
-from bacalc_bench.methods.registry import python_twin
+from bacalc_bench.methods.registry import Copy, python_twin
 from bacalc_bench.scoring.scores import Score, Scores
 from bacalc_bench.support.progress import announce
 
@@ -47,7 +47,9 @@ def hold_to_references(cohort: Cohort, scores: Scores) -> FidelityResult:
     announce("Holding the variants to their references")
     families = defaultdict(list)
     for score in scores.values():
-        families[score.setup.entry.family].append(score)
+        # A copy is meant to differ from its original.
+        if not isinstance(score.setup.entry, Copy):
+            families[score.setup.entry.family].append(score)
     comparisons = []
     for members in families.values():
         reference, *variants = sorted(members, key=_standing)

@@ -11,6 +11,7 @@ from bacalc_bench.analyses.fits.computation import FitsResult
 from bacalc_bench.analyses.fits.equations_text import equations_text
 from bacalc_bench.methods.external import External
 from bacalc_bench.methods.method import Method
+from bacalc_bench.methods.published.levine import LEVINE
 from bacalc_bench.methods.published.method import PublishedClock
 from bacalc_bench.methods.published.optional import unmeasured_markers
 from bacalc_bench.report.cells import across, estimates
@@ -33,9 +34,9 @@ class Family(NamedTuple):
     reference: str
 
 
-LEVINE = (
-    "Levine ME, Lu AT, Quach A, et al. An epigenetic biomarker of aging for lifespan and healthspan. "
-    "Aging 2018;10:573-591. doi:10.18632/aging.101414."
+KLEMERA_DOUBAL = (
+    "Klemera P, Doubal S. A new approach to the concept and computation of biological age. "
+    "Mech Ageing Dev 2006;127:240-248. doi:10.1016/j.mad.2005.10.004."
 )
 BIOAGE = (
     "Kwon D, Belsky DW. A toolkit for quantification of biological age from blood chemistry and organ function test "
@@ -48,12 +49,16 @@ FAMILIES = {
         "multiple regression model of biological age in cross-sectional and longitudinal studies. "
         "Exp Gerontol 1984;19:133-143.",
     ),
-    "kdm": Family(
-        "the Klemera-Doubal method (Klemera and Doubal, 2006)",
-        "Klemera P, Doubal S. A new approach to the concept and computation of biological age. "
-        "Mech Ageing Dev 2006;127:240-248. doi:10.1016/j.mad.2005.10.004.",
+    "kdm": Family("the Klemera-Doubal method (Klemera and Doubal, 2006)", KLEMERA_DOUBAL),
+    "kdm-spline": Family(
+        "the Klemera-Doubal method with a penalised spline for each marker (after Klemera and Doubal, 2006)",
+        KLEMERA_DOUBAL,
     ),
-    "phenoage": Family("PhenoAge trained with Gompertz models (Levine et al., 2018)", LEVINE),
+    "phenoage": Family("PhenoAge trained with Gompertz models (Levine et al., 2018)", LEVINE.reference),
+    "stack": Family(
+        "stacked models of age (Wolpert, 1992)",
+        "Wolpert DH. Stacked generalization. Neural Netw 1992;5:241-259. doi:10.1016/S0893-6080(05)80023-1.",
+    ),
     "hd": Family(
         "homeostatic dysregulation (Cohen et al., 2013)",
         "Cohen AA, Milot E, Yong J, et al. A novel statistical approach shows evidence for multi-system physiological "
@@ -64,6 +69,10 @@ FAMILIES = {
         "Bernard D, Doumard E, Ader I, et al. Explainable machine learning framework to predict personalized "
         "physiological aging. Aging Cell 2023;22:e13872. doi:10.1111/acel.13872.",
     ),
+}
+PARAMETER_NOTES = {
+    "kdm": "For KDM, k, q and s are each marker's slope, intercept and residual SD on age, and w is (k / s)².",
+    "kdm-spline": "For Spline KDM, s is the residual SD about the curve, and df its degrees of freedom: 1 for a line.",
 }
 KIND_OF_ONE = {
     "age": "was taken ready-made as an age in years, with its acceleration as the score minus age",
@@ -91,9 +100,10 @@ def section(result: FitsResult) -> Section:
     equations = equations_text(scores)
     blocks = equations.split("\n\n")[:MOST_EQUATION_BLOCKS] if equations else []
     families = list(dict.fromkeys(_family(score) for score in _computed(scores).values()))
-    references = [family.reference for family in families if family.reference]
+    references = list(dict.fromkeys(family.reference for family in families if family.reference))
     if any(score.origin for score in scores.values()):
         references.append(BIOAGE)
+    in_study = {score.setup.entry.family for score in scores.values()}
     return Section(
         "Fitted equations",
         [
@@ -102,7 +112,7 @@ def section(result: FitsResult) -> Section:
                 "parameters",
                 result.parameters,
                 "Fitted parameters",
-                "For KDM, k, q and s are each marker's slope, intercept and residual SD on age, and w is (k / s)².",
+                " ".join(note for family, note in PARAMETER_NOTES.items() if family in in_study),
                 shape=_methods_across,
             ),
             Table("equations", result.equations),
@@ -132,7 +142,8 @@ def _family(score: Score) -> Family:
         model = model.like
     if name in FAMILIES:
         return FAMILIES[name]
-    unnamed = f"the method named {name}"
+    naming = score.setup.entry.naming
+    unnamed = naming.quantity if naming else f"the method named {name}"
     if isinstance(model, PublishedClock):
         return Family(model.clock.title or unnamed, model.clock.reference)
     return Family(unnamed, "")
@@ -141,6 +152,9 @@ def _family(score: Score) -> Family:
 def _markers(score: Score) -> str:
     """The markers in words, with those apart for which a published clock had no values."""
     model = score.model
+    blocks = model.get_params().get("blocks")
+    if blocks:
+        return f"{len(model.panel()):,} columns in the blocks {listed(blocks)}"
     held = unmeasured_markers(model.clock, score.sample) if isinstance(model, PublishedClock) else []
     measured = [marker for marker in model.panel() if marker not in held]
     if held and measured:

@@ -27,6 +27,7 @@ class PeopleResult:
     """`left_out` counts each method's notes. `missingness` has a row for each marker, and a last one for all.
 
     `flow` counts people from the file to each analysis, and `flow_as_read` is the same with display names.
+    `block_markers` are headers that only resemble the catalogue's markers, and so must be shown as they are.
     """
 
     changes: list[pd.DataFrame]
@@ -35,6 +36,7 @@ class PeopleResult:
     flow_as_read: dict[str, int]
     left_out: pd.DataFrame
     missingness: pd.DataFrame
+    block_markers: set[str]
     notes: list[str]
 
 
@@ -62,6 +64,7 @@ def count_people(cohort: Cohort, scores: Scores, sections: Sequence[Section]) ->
         flow_as_read=before | _scored({display_name(score): score for score in scores.values()}) | after,
         left_out=note_counts(scores),
         missingness=_missingness(panels, len(cohort)),
+        block_markers={name for score in panels if not score.sample.uses_catalogue for name in score.sample.names},
         notes=notes + _in_one_psu(cohort) + _cautions(cohort, scores),
     )
 

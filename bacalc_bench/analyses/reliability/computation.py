@@ -20,6 +20,7 @@ from bacalc_bench.analyses.reliability.visits import (
 from bacalc_bench.data.all_visits import Visits
 from bacalc_bench.data.cohort import Cohort
 from bacalc_bench.data.time_units import DAYS_PER_YEAR
+from bacalc_bench.methods.entries import DISPLAY_NAMES
 from bacalc_bench.outcomes.capping import Limits
 from bacalc_bench.scoring.scores import Score, Scores
 from bacalc_bench.scoring.visit_scorer import Scorer
@@ -206,8 +207,10 @@ def _why_no_shares(score: Score) -> str:
     """Why the score's noise cannot be traced to markers, or nothing if it can."""
     if score.is_column:
         return "it is a ready-made column, whose markers are not known"
-    if score.setup.entry.is_bioage:
-        return f"it would take many runs of R, and the method '{score.setup.entry.twin}' gives the same scores"
+    if score.setup.entry.twin:
+        return f"it would take many runs of R, and {DISPLAY_NAMES[score.setup.entry.twin]} gives the same scores"
+    if not score.sample.uses_catalogue:
+        return "its markers are blocks, which can hold thousands"
     if score.model.scores_by_batch:
         return "each of its scores depends on everyone who is scored with it"
     return ""

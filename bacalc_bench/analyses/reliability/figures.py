@@ -14,6 +14,7 @@ from bacalc_bench.report.style import FAINT, Page, Plate, figure, look, row_labe
 # How far above and below its row each ICC stands.
 OFFSETS = {"icc": -0.17, "icc_score": 0.17}
 MOST_MARKERS = 10
+MOST_IN_ONE_COLUMN = 5
 
 
 @figure
@@ -54,9 +55,10 @@ def reliability(result: ReliabilityResult, width: str) -> Plate:
 def noise_shares(result: ReliabilityResult, width: str) -> Plate:
     """Which markers bring each method's noise."""
     table = result.shares
+    most_markers = MOST_IN_ONE_COLUMN if width == "single" else MOST_MARKERS
     methods = shared_rows_in(table, result.methods)
     distinct = without_repeats(table, methods)
-    shown = distinct.groupby("method", sort=False).head(MOST_MARKERS)
+    shown = distinct.groupby("method", sort=False).head(most_markers)
     labels, room = row_labels(shown["marker"].map(marker_names(shown["marker"])), "single")
     shown = shown.assign(label=labels, per_cent=100 * shown["share"])
     by_method = dict(list(shown.groupby("method", sort=False)))
@@ -73,5 +75,5 @@ def noise_shares(result: ReliabilityResult, width: str) -> Plate:
     caption = f"Each marker's share of the within-person variance ({marks.people_counted(people)})."
     caption += sharing_note(methods)
     if len(shown) < len(distinct):
-        caption += f" Only a method's {MOST_MARKERS} largest are shown."
+        caption += f" Only a method's {most_markers} largest are shown."
     return page.plate.described(caption, table)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bacalc_bench.methods.entries import DISPLAY_NAMES
 from bacalc_bench.methods.method import Method
 from bacalc_bench.outcomes.measure import Measure
 from bacalc_bench.scoring.cross_fitting import safe_to_validate
@@ -30,8 +31,11 @@ def variants_of(score: Score) -> list[Variant]:
     """A variant for each marker. A score that can have none is refused, with the reason."""
     if score.is_column:
         raise InputError("it is a ready-made column, whose markers are not known.")
-    if score.setup.entry.is_bioage:
-        raise InputError(f"it would take many runs of R. Its preset {score.setup.entry.twin} gives the same scores.")
+    if score.setup.entry.twin:
+        twin = DISPLAY_NAMES[score.setup.entry.twin]
+        raise InputError(f"it would take many runs of R, and {twin} gives the same scores.")
+    if not score.sample.uses_catalogue:
+        raise InputError("its markers are blocks, and the section on those shows what each adds.")
     if len(score.sample.names) < 2:
         raise InputError("it has only one marker.")
     if np.count_nonzero(np.isfinite(score.values + score.cohort.age)) < 3:

@@ -1,6 +1,5 @@
 """The figure of survival, or of cumulative incidence, by quartile."""
 
-import math
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -17,16 +16,16 @@ from bacalc_bench.report.identical import SharedRow, shared_rows_in, sharing_not
 from bacalc_bench.report.style import DASHES, INK, LINE, LineOptions, Page, Plate, figure, look
 from bacalc_bench.support.words import listed
 
-LABELS = {1: "Q1, lowest", 2: "Q2", 3: "Q3", 4: "Q4, highest"}
 DEPTHS = {1: 0.45, 2: 0.62, 3: 0.8, 4: 1.0}
 LINE_STYLES = {1: DASHES[2], 2: DASHES[3], 3: DASHES[1], 4: DASHES[0]}
 # By the figure's width: the most panels that fit a page with their numbers at risk, and the most that fit without.
 MOST_WITH_NUMBERS = {"single": 3, "double": 9}
-MOST_PANELS = {"single": 12, "double": 20}
-FULL_HEIGHT = 1.35
-# The inches of a page that are left for rows of panels, and those that a small panel's title and x axis may take.
-ALL_ROWS = 8.8
-AROUND_A_SMALL_PANEL = 0.82
+MOST_PANELS = {"single": 21, "double": 36}
+PANEL_HEIGHT = 1.35
+# With more rows than this, small panels stand three abreast in each column of a journal, and not two.
+MOST_ROWS_OF_TWO = 5
+# In a panel of fewer inches, only every other year is named.
+ROOM_FOR_ALL_TICKS = 1.1
 
 
 def _tint(colour: str, quartile: int) -> tuple[float, ...]:
@@ -77,31 +76,38 @@ def survival_curves(result: SurvivalResult, width: str) -> Plate:
     shown = _aalen_johansen(result) if result.competing else _kaplan_meier(result)
     curves = shown.curves
     every_row = shared_rows_in(result.best_first(curves), result.methods)
-    rows = every_row[: MOST_PANELS[width]]
-    has_numbers = len(rows) <= MOST_WITH_NUMBERS[width]
+    rows = every_row[: MOST_PANELS.get(width)]
+    has_numbers = len(rows) <= MOST_WITH_NUMBERS.get(width, 0)
     page = _page(rows, width, has_numbers)
     bottom, top = shown.y_limits
     remarks_height = 0.96 if shown.remarks_at == "top" else 0.04
-    for axes, row in zip(page.axes, rows, strict=True):
+    for place, (axes, row) in enumerate(zip(page.axes, rows, strict=True)):
         name = row.name
         own = curves[curves["method"] == name]
         _draw_curves(axes, own, shown.column, look(name, result.methods)["color"])
         longest = own["months"].max()
-        axes.set(ylim=shown.y_limits, xlim=(0, longest / 12 or 1), xticks=round_times(longest) / 12)
+        years = round_times(longest) / 12
+        if page.room < ROOM_FOR_ALL_TICKS:
+            years = years[::2]
+        axes.set(ylim=shown.y_limits, xlim=(0, longest / 12 or 1), xticks=years)
         if has_numbers:
             _write_numbers_at_risk(page, axes, own)
         remarks = "\n".join(_remarks(result, name))
         axes.text(0.04, remarks_height, remarks, transform=axes.transAxes, va=shown.remarks_at)
         axes.set_yticks([tick for tick in axes.get_yticks() if max(bottom, 0) <= tick <= min(top, 100)])
-        page.label(axes, "Follow-up (years)", shown.y_label)
+        # Small panels share the labels of the first column and of the last row.
+        has_x_label = has_numbers or place >= len(rows) - page.columns
+        has_y_label = has_numbers or place % page.columns == 0
+        axes.tick_params(labelleft=has_y_label)
+        page.label(axes, "Follow-up (years)" if has_x_label else "", shown.y_label if has_y_label else "")
     counted = marks.people_counted(curves[curves["months"] == 0].groupby("method")["at_risk"].sum())
     test = result.log_rank["test"].iloc[0] if len(result.log_rank) else "log-rank"
     if result.competing:
         test = f"cause-specific {test}"
     caption = (
         f"{shown.title} by quartile of the score's residual from age ({counted}), with 95% bands, the {test} "
-        "test, and the adjusted hazard ratio (HR) of the highest quartile against the lowest. The numbers at risk are "
-        f"{'below each panel' if has_numbers else 'in the source data'}. {weighting(curves)}{sharing_note(rows)}"
+        "test, and the adjusted hazard ratio (HR) of the highest quartile, Q4, against the lowest. The numbers at risk "
+        f"are {'below each panel' if has_numbers else 'in the source data'}. {weighting(curves)}{sharing_note(rows)}"
     )
     if len(rows) < len(every_row):
         caption += f" A page holds the {len(rows)} best of the {len(every_row)} scores; the source data have them all."
@@ -112,15 +118,14 @@ def _page(rows: list[SharedRow], width: str, has_numbers: bool) -> Page:
     """Large panels with room for the numbers at risk, or else as large as lets them all fit one page."""
     titles = [row.label for row in rows]
     key: list[tuple[str, LineOptions]] = [
-        (label, {"color": _tint(INK, quartile), "linestyle": LINE_STYLES[quartile]})
-        for quartile, label in LABELS.items()
+        (f"Q{quartile}", {"color": _tint(INK, quartile), "linestyle": LINE_STYLES[quartile]}) for quartile in DEPTHS
     ]
     if has_numbers:
         columns = 3 if width == "double" else 1
-        return Page(width, titles, columns, FULL_HEIGHT, left=0.62, below=4.6 * LINE, right=0.24, key=key)
-    in_a_row = 4 if width == "double" else 2
-    height = min(FULL_HEIGHT, ALL_ROWS / math.ceil(len(rows) / in_a_row) - AROUND_A_SMALL_PANEL)
-    return Page(width, titles, columns=4, height=height, right=0.1, key=key)
+        return Page(width, titles, columns, PANEL_HEIGHT, left=0.62, below=4.6 * LINE, right=0.24, key=key)
+    two_abreast = 4 if width == "double" else 2
+    columns = 4 if len(rows) <= MOST_ROWS_OF_TWO * two_abreast else 6
+    return Page(width, titles, columns, PANEL_HEIGHT, left=0.22, first_left=0.52, right=0.08, key=key, compact=True)
 
 
 def _draw_curves(axes: Axes, curves: pd.DataFrame, column: str, colour: str) -> None:
