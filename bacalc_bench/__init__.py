@@ -21,7 +21,7 @@ _HOMES = {
     "OutcomeTrained": "methods.outcome_trained",
     "PCADubina": "methods.pca_dubina",
     "KDM": "methods.kdm",
-    "KDMSpline": "methods.kdm_spline",
+    "KDMSpline": "methods.kdm_spline.clock",
     "PhenoAge": "methods.phenoage",
     "LevinePhenoAge": "methods.published.levine",
     "GAMAge": "methods.gam_age.clock",
@@ -74,7 +74,7 @@ if TYPE_CHECKING:
     from bacalc_bench.methods.gam_age.clock import GAMAge as GAMAge
     from bacalc_bench.methods.hd import HD as HD
     from bacalc_bench.methods.kdm import KDM as KDM
-    from bacalc_bench.methods.kdm_spline import KDMSpline as KDMSpline
+    from bacalc_bench.methods.kdm_spline.clock import KDMSpline as KDMSpline
     from bacalc_bench.methods.loading import load_model as load_model
     from bacalc_bench.methods.method import Method as Method
     from bacalc_bench.methods.outcome_trained import OutcomeTrained as OutcomeTrained

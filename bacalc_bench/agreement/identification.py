@@ -26,6 +26,7 @@ WITH_A_FORMULA = ("kdm", "pca-dubina", "phenoage")
 SETTINGS: dict[str, dict[str, Any]] = {
     "imputed-median": {"impute": "median"},
     "imputed-mean": {"impute": "mean"},
+    "imputed-lowrank": {"impute": "lowrank"},
     "imputed-mice": {"impute": "mice"},
     "imputed-knn": {"impute": "knn"},
     "not-imputed": {"impute": "none"},
@@ -106,7 +107,8 @@ def identify(unknown: Unknown, verify_against: Verifier) -> Verification:
 
 
 def _published_clocks() -> list[Entry]:
-    return [entry for entry in BUILT_IN if entry.is_plain and entry.name != "ppa" and not entry.create().trained]
+    """Told by their address, since importing every other method to ask it would be slow."""
+    return [entry for entry in BUILT_IN if entry.is_plain and str(entry.implementation).startswith("published.")]
 
 
 def _candidates(unknown: Unknown, finder: PanelFinder, panel: Panel | None) -> Iterator[tuple[Entry, dict[str, Any]]]:

@@ -196,7 +196,7 @@ BUILT_IN = [
         "kdm-spline",
         "kdm-spline",
         "KDM with a smooth curve for each marker",
-        "kdm_spline:KDMSpline",
+        "kdm_spline.clock:KDMSpline",
         naming=Naming(
             "Spline KDM",
             "Spline KDM biological age",

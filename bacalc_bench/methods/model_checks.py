@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from bacalc_bench.data.impute.normal_scores import QUANTILES
+from bacalc_bench.data.impute.low_rank import QUANTILES
 from bacalc_bench.data.sample import EVERYONE
-from bacalc_bench.methods.kdm_curves import KNOTS
+from bacalc_bench.methods.kdm_spline.curves import KNOTS
 from bacalc_bench.methods.options import is_number
 from bacalc_bench.methods.steps import Steps
 
@@ -156,6 +156,22 @@ def _check_kdm_spline(fit: Content, options: Content, markers: int) -> None:
     _require(options["s2_ba"] in (None, fit["s2_ba"]), "s2_ba")
 
 
+def _check_gam_age(fit: Content, options: Content, markers: int) -> None:
+    _require(_is_texts(fit["sexes"]) and (bool(options["sex"]) or not fit["sexes"]), "sexes")
+    _require(fit["straight"] is (options["curves"] == "straight"), "straight")
+    rows = len(fit["sexes"]) + 1
+    _require(_numbers(fit["per_year"], (rows,), "per_year").min() > 0, "per_year")
+    youngest, oldest = _numbers(fit["age_range"], (2,), "age_range")
+    _require(youngest - 1 < _numbers(fit["central_age"], (), "central_age") < oldest + 1, "central_age")
+    _require(len(fit["curves"]) == markers, "curves")
+    for curve in fit["curves"]:
+        knots = len(curve["knots"])
+        _require(knots > 1 and np.diff(_numbers(curve["knots"], (knots,), "knots")).min() > 0, "knots")
+        _numbers(curve["years"], (rows, knots), "years")
+        _numbers(curve["with_age"], (rows, knots), "with_age")
+        _numbers(curve["errors"], (knots,), "errors")
+
+
 def _check_pca(fit: Content, options: Content, markers: int) -> None:
     _check_parts(fit, PCA, markers)
     _require(np.array_equal(np.sign(fit["weights"]), np.sign(fit["loadings"])), "weights")
@@ -213,6 +229,7 @@ FIT_CHECKS = {
     "phenoage": _check_risk_clock,
     "phenoage-levine": _check_risk_clock,
     "gold": _check_crp_limit,
+    "gam-age": _check_gam_age,
     "hd": _check_hd,
     "ppa": _check_ppa,
     "r:kdm": _check_bioage_kdm,

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from helpers import same
 
-from bacalc_bench.methods.kdm_curves import fit_curves, knots_for
+from bacalc_bench.methods.kdm_spline.curves import fit_curves, knots_for
 
 
 def curves_of(x, age, weights=None, **options):

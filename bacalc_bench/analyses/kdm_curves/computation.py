@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from bacalc_bench.data.sample import Sample
-from bacalc_bench.methods.kdm_spline import KDMSpline
-from bacalc_bench.methods.kdm_spline_fit import KDMSplineFit
+from bacalc_bench.methods.kdm_spline.clock import KDMSpline
+from bacalc_bench.methods.kdm_spline.fit import KDMSplineFit
 from bacalc_bench.scoring.scores import Score, Scores
 from bacalc_bench.support.arrays import Floats, quantile_classes
 

@@ -11,7 +11,7 @@ from bacalc_bench.scoring.scores import Score, Scores
 
 @dataclass(frozen=True)
 class ClockCurves:
-    """One clock. `curves` are as `GAMAge.curves` gives them, and `markers` has a row for each, the weightiest first."""
+    """One clock. `curves` are its `marker_curves`, and `markers` has a row for each, the weightiest first."""
 
     score: Score
     curves: pd.DataFrame
@@ -29,7 +29,7 @@ def read_clocks(scores: Scores) -> list[ClockCurves]:
 
 
 def _read(score: Score, model: GAMAge) -> ClockCurves:
-    curves = model.curves()
+    curves = model.marker_curves()
     curves.insert(0, "method", score.name)
     years = model.years_of_sample(score.sample)
     freedom = [[curve.degrees_of_freedom for curve in fit.curves] for fit in model.fits_.values()]
@@ -45,4 +45,4 @@ def _read(score: Score, model: GAMAge) -> ClockCurves:
     }
     markers = pd.DataFrame(columns).sort_values("sd", ascending=False, ignore_index=True)
     trained_on = int(model.row_rules.trainable(score.training).sum())
-    return ClockCurves(score, curves, markers, straight=model.shape == "straight", trained_on=trained_on)
+    return ClockCurves(score, curves, markers, straight=model.curves == "straight", trained_on=trained_on)

@@ -14,9 +14,12 @@ from typing import NamedTuple
 import numpy as np
 
 from bacalc_bench.data.impute.components import Components, Spectrum
-from bacalc_bench.data.impute.normal_scores import quantiles_and_scores, rescaled
 from bacalc_bench.support.arrays import Floats, Integers, Mask
+from bacalc_bench.support.normal_scores import lower_shares, normal_scale, rescaled
 
+# The normal scales stop short of the extremes, or a merely high count would be filled in as somebody's leukaemia.
+SHARES = lower_shares(farthest=3, steps=6)
+QUANTILES = 2 * len(SHARES)
 # Up to this many markers, the fit allows for how the errors of a person's filled values go together.
 NARROW = 100
 # What each parameter costs in Akaike's criterion.
@@ -43,7 +46,9 @@ class LowRank:
     @classmethod
     def fit(cls, x: Floats) -> "LowRank":
         """Fill the gaps and find the components by turns, until the filled values settle."""
-        quantiles, scores = quantiles_and_scores(x)
+        scales = [normal_scale(values, SHARES) for values in x.T]
+        quantiles = np.array([scale.quantiles for scale in scales])
+        scores = np.array([scale.scores for scale in scales])
         absent = np.isnan(x)
         completed = rescaled(x, quantiles, scores)
         completed[absent] = 0

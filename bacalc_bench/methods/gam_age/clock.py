@@ -35,7 +35,7 @@ class GAMAge(OutcomeTrained):
     ----------
     sex : str, optional
         A column of sex. Without one, everybody is compared with the people of either sex.
-    shape : {"spline", "straight"}
+    curves : {"smooth", "straight"}
         With "straight" it is an ordinary Cox model of the markers as they are, age and sex.
 
     Examples
@@ -48,12 +48,12 @@ class GAMAge(OutcomeTrained):
     """
 
     sex: str | None = None
-    shape: Literal["spline", "straight"] = "spline"
+    curves: Literal["smooth", "straight"] = "smooth"
 
     registered_as = "gam-age"
     fit_type = GAMAgeFit
     uses_weights = True
-    choices: ClassVar[dict[str, tuple[object, ...]]] = {"shape": ("spline", "straight")}
+    choices: ClassVar[dict[str, tuple[object, ...]]] = {"curves": ("smooth", "straight")}
 
     def roles(self, people: Dataset, training: bool) -> Roles:
         return replace(super().roles(people, training), sex=self.sex)
@@ -61,7 +61,7 @@ class GAMAge(OutcomeTrained):
     @property
     def screening(self) -> Screening:
         # Splines work on ranks, which no single value can sway.
-        return replace(super().screening, swayed_by_one_value=self.shape == "straight")
+        return replace(super().screening, swayed_by_one_value=self.curves == "straight")
 
     def fit_group(self, sample: Sample) -> GAMAgeFit:
         assert sample.event is not None
@@ -74,7 +74,7 @@ class GAMAge(OutcomeTrained):
             raise InputError(f"{deaths} deaths among complete rows are too few to train on; it needs {FEWEST_DEATHS}.")
         if np.ptp(sample.age) == 0:
             raise InputError("everybody in the training rows has the same age, so risk has no age.")
-        return fit_clock(sample, straight=self.shape == "straight")
+        return fit_clock(sample, straight=self.curves == "straight")
 
     def score_group(self, fit: GAMAgeFit, sample: Sample) -> Outputs:
         return {"score": sum(fit.years_by_marker(sample), start=sample.age)}
@@ -117,7 +117,7 @@ class GAMAge(OutcomeTrained):
         years = score_each_group(_by_name, self.fits_, sample, self.row_rules.scorable(sample))
         return pd.DataFrame(years, copy=False).reindex(columns=list(sample.names))
 
-    def curves(self, age: float | None = None) -> pd.DataFrame:
+    def marker_curves(self, age: float | None = None) -> pd.DataFrame:
         """Each marker's curve: the years that a value adds, against the mean of people of that age and sex.
 
         Parameters
@@ -135,7 +135,7 @@ class GAMAge(OutcomeTrained):
         --------
         >>> from bacalc_bench import GAMAge, load_cohort
         >>> model = GAMAge(["sbp", "bun", "hba1c"], sex="sex").fit(load_cohort("demo"))
-        >>> list(model.curves()["sex"].unique())
+        >>> list(model.marker_curves()["sex"].unique())
         ['female', 'male', 'either']
         """
         self.require_fit()

@@ -6,7 +6,7 @@ import numpy as np
 
 from bacalc_bench.data.sample import Sample
 from bacalc_bench.methods.gam_age.penalised_cox import fit_penalised
-from bacalc_bench.methods.gam_age.splines import NormalScale, spline_terms
+from bacalc_bench.methods.gam_age.splines import Knots, spline_terms
 from bacalc_bench.methods.gam_age.terms import (
     BY_AGE,
     BY_SEX,
@@ -54,17 +54,17 @@ def spline_effects(sample: Sample, side: Integers, central_age: float) -> Effect
     """`side` is each person's position in `CONTRASTS`."""
     assert sample.months is not None and sample.event is not None
     risk_sets = RiskSets(sample.months, sample.event, _effective_weights(sample.weights, sample.event))
-    scales = [NormalScale.of(values) for values in sample.x.T]
-    terms = Terms(sample.x, scales, (sample.age - central_age) / DECADE, side, risk_sets.rows)
+    knots = [Knots.of(values) for values in sample.x.T]
+    terms = Terms(sample.x, knots, (sample.age - central_age) / DECADE, side, risk_sets.rows)
     fit = fit_penalised(terms, risk_sets)
     freedom = fit.smoothness.degrees_of_freedom(np.diag(fit.covariance)).sum(axis=1)
     effects = []
     for marker, coefficients in enumerate(by_marker(fit.coefficients)):
-        at_knots = spline_terms()[scales[marker].levels]
+        at_knots = spline_terms()[knots[marker].levels]
         first_term = FIRST_TERMS + marker * PER_MARKER
         of_curve = slice(first_term + CURVE.start, first_term + CURVE.stop)
         effect = Effect(
-            knots=scales[marker].knots,
+            knots=knots[marker].values,
             curve=at_knots @ coefficients[CURVE],
             by_sex=at_knots[:, :VARYING] @ coefficients[BY_SEX],
             by_age=at_knots[:, :VARYING] @ coefficients[BY_AGE] / DECADE,

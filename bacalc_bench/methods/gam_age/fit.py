@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from bacalc_bench.data.sample import Sample
-from bacalc_bench.methods.gam_age.splines import Places
 from bacalc_bench.support.arrays import Floats
+from bacalc_bench.support.broken_lines import Places
 
 
 @dataclass(frozen=True)
@@ -63,9 +63,10 @@ class GAMAgeFit:
             codes = sample.sex.codes_among(self.sexes, "Sex")
             row = np.where(codes < 0, row, codes)
         for curve, values in zip(self.curves, sample.x.T, strict=True):
-            places = Places.of(values, curve.knots, flat_beyond=not self.straight)
+            held = values if self.straight else np.clip(values, curve.knots[0], curve.knots[-1])
+            places = Places.of(held, curve.knots)
             # With the rows of the tables laid end to end, one look-up serves every sex.
-            in_own_row = Places(places.below + row * len(curve.knots), places.share)
+            in_own_row = Places(places.knot + row * len(curve.knots), places.share)
             yield in_own_row.read(curve.years.ravel()) + beyond_central_age * in_own_row.read(curve.with_age.ravel())
 
     def log_hazard_ratios(self) -> Floats:

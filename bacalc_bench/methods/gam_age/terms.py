@@ -5,7 +5,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from bacalc_bench.methods.gam_age.splines import BENDS, LEVELS, NormalScale, spline_terms
+from bacalc_bench.methods.gam_age.splines import BENDS, LEVELS, Knots, spline_terms
 from bacalc_bench.support.arrays import Floats, Integers
 
 # A curve may tilt and bow with age and with sex. Its finer bends are the same for everybody.
@@ -41,16 +41,16 @@ class Terms:
     are kept, in that order.
     """
 
-    def __init__(self, x: Floats, scales: Sequence[NormalScale], age: Floats, side: Integers, rows: Integers) -> None:
-        self.markers = len(scales)
+    def __init__(self, x: Floats, knots: Sequence[Knots], age: Floats, side: Integers, rows: Integers) -> None:
+        self.markers = len(knots)
         self.count = FIRST_TERMS + self.markers * PER_MARKER
         self._age = age[rows]
         contrast = CONTRASTS[side[rows]]
         self._first = np.array([self._age, contrast, self._age * contrast])
         # A cell is a pair of a side and a level, and has a row in each of the two tables below.
         self._cells = np.empty((self.markers, len(rows)), np.uint16)
-        for marker, scale in enumerate(scales):
-            self._cells[marker] = (side * len(LEVELS) + scale.level_of(x[:, marker]))[rows]
+        for marker, own in enumerate(knots):
+            self._cells[marker] = (side * len(LEVELS) + own.level_of(x[:, marker]))[rows]
         splines = np.tile(spline_terms(), (len(CONTRASTS), 1))
         self._times_age = splines[:, :VARYING]
         by_sex = self._times_age * np.repeat(CONTRASTS, len(LEVELS))[:, np.newaxis]

@@ -13,9 +13,9 @@ import numpy as np
 from bacalc_bench.data.sample import MIN_GROUP, Sample
 from bacalc_bench.methods.gam_age.effects import Effect, spline_effects, straight_effects
 from bacalc_bench.methods.gam_age.fit import Curve, GAMAgeFit
-from bacalc_bench.methods.gam_age.splines import Places
 from bacalc_bench.methods.gam_age.terms import CONTRASTS
 from bacalc_bench.support.arrays import Floats, Integers, Mask
+from bacalc_bench.support.broken_lines import Places
 from bacalc_bench.support.errors import InputError
 from bacalc_bench.support.words import listed
 
@@ -54,7 +54,7 @@ def fit_clock(sample: Sample, straight: bool) -> GAMAgeFit:
     means = []
     errors = []
     for effect, values in zip(effects.markers, sample.x.T, strict=True):
-        places = Places.of(values, effect.knots, flat_beyond=True)
+        places = Places.of(np.clip(values, effect.knots[0], effect.knots[-1]), effect.knots)
         means.append(people.mean_effect(effect, places))
         errors.append(people.errors(effect, places))
     per_year = effects.per_year + effects.per_year_by_sex * CONTRASTS + sum(mean.slopes for mean in means)
@@ -72,7 +72,7 @@ def fit_clock(sample: Sample, straight: bool) -> GAMAgeFit:
         central_age=central_age,
         age_range=np.array([sample.age.min(), sample.age.max()]),
         straight=straight,
-        notes=_notes(sample, per_year[EITHER_SEX], side),
+        notes=_notes(sample, effects.markers, per_year[EITHER_SEX], side),
     )
 
 
@@ -119,7 +119,7 @@ class _People:
 
     def errors(self, effect: Effect, places: Places) -> Floats:
         """At each knot, the standard error of the curve less its mean at the central age."""
-        mean = places.gather(self.lines[EITHER_SEX].height, len(effect.knots))
+        mean = places.totals(self.lines[EITHER_SEX].height, len(effect.knots))
         with_mean = effect.covariance @ mean
         return np.sqrt(np.maximum(np.diag(effect.covariance) - 2 * with_mean + mean @ with_mean, 0))
 
@@ -151,11 +151,11 @@ def _in_years(effect: Effect, mean: Lines, errors: Floats, per_year: Floats, sid
     )
 
 
-def _notes(sample: Sample, per_year: float, side: Integers) -> tuple[str, ...]:
+def _notes(sample: Sample, effects: list[Effect], per_year: float, side: Integers) -> tuple[str, ...]:
     notes = []
-    constant = [name for name, values in zip(sample.names, sample.x.T, strict=True) if np.ptp(values) == 0]
+    constant = [name for name, effect in zip(sample.names, effects, strict=True) if not np.diff(effect.curve).any()]
     if constant:
-        notes.append(f"everybody has the same {listed(constant)}, which therefore adds nothing.")
+        notes.append(f"all but a few people have the same {listed(constant)}, which therefore adds nothing.")
     without_sex = np.count_nonzero(side == EITHER_SEX)
     if 0 < without_sex < len(side):
         notes.append(

@@ -31,7 +31,7 @@ def test_the_scores_have_each_persons_years(results):
 def test_the_figure_draws_the_models_own_curves(results):
     plate = results.figure("marker_curves")
     assert len(plate.axes) == len(MARKERS)
-    same(plate.source["years"], results.scored["gam-age"].model.curves()["years"])
+    same(plate.source["years"], results.scored["gam-age"].model.marker_curves()["years"])
     assert list(plate.source["sex"].unique()) == ["female", "male", "either"]
 
 

@@ -4,13 +4,12 @@ import numpy as np
 import pandas as pd
 import pytest
 from helpers import PANEL, same
-from scipy.stats import norm, rankdata
 from sklearn.decomposition import PCA
 
 from bacalc_bench import get_method, load_model
 from bacalc_bench.data.impute.components import PRIOR_PEOPLE
 from bacalc_bench.data.impute.low_rank import LowRank
-from bacalc_bench.data.impute.normal_scores import quantiles_and_scores, rescaled
+from bacalc_bench.support.normal_scores import rescaled
 
 # People by markers: a usual panel, more markers than people, and a wide panel of many people.
 SHAPES = [(600, 20), (60, 300), (300, 120)]
@@ -32,14 +31,6 @@ def share_of_medians_error(x, shown):
     error = np.abs(LowRank.fit(shown).fill(shown) - x) / sd
     error_of_median = np.abs(np.nanmedian(shown, axis=0) - x) / sd
     return error[hidden].mean() / error_of_median[hidden].mean()
-
-
-def test_normal_scores_against_scipy():
-    x = np.random.default_rng(0).poisson(6, (500, 1)).astype(float)
-    quantiles, scores = quantiles_and_scores(x)
-    expected = norm.ppf((rankdata(x[:, 0]) - 0.5) / len(x))
-    at_quantile = np.isin(x[:, 0], quantiles)
-    same(rescaled(x, quantiles, scores)[at_quantile, 0], expected[at_quantile])
 
 
 def test_on_complete_rows_the_covariance_is_that_of_scikit_learns_probabilistic_pca():

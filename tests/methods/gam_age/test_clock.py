@@ -27,13 +27,13 @@ def rmse(model, people):
 
 def test_it_finds_a_bowl_that_straight_lines_miss(people, model):
     new = planted(bowl_and_line, seed=1)
-    assert rmse(model, new) < 0.4 * rmse(gam_age(people, shape="straight"), new)
+    assert rmse(model, new) < 0.4 * rmse(gam_age(people, curves="straight"), new)
 
 
 def test_the_curves_are_the_planted_ones_in_years(people, model):
     # Two standard errors of an unpenalised line, two SDs from the mean.
     by_chance = 2 * 2 / np.sqrt(people["death"].sum()) / PER_YEAR
-    curves = model.curves().query("sex == 'either' and -2 < value < 2")
+    curves = model.marker_curves().query("sex == 'either' and -2 < value < 2")
     bowl = curves.query("marker == 'm0'")
     line = curves.query("marker == 'm1'")
     same(bowl["years"], 0.3 * (bowl["value"] ** 2 - 1) / PER_YEAR, by_chance)
@@ -57,7 +57,7 @@ def test_an_effect_may_differ_by_sex_and_by_age():
 def test_the_bands_cover_the_planted_curves():
     covered = []
     for seed in range(12):
-        curves = gam_age(planted(bowl_and_line, 3000, seed)).curves().query("sex == 'either' and -2 < value < 2")
+        curves = gam_age(planted(bowl_and_line, 3000, seed)).marker_curves().query("sex == 'either' and -2 < value < 2")
         bowl = curves.query("marker == 'm0'")
         covered += list(abs(bowl["years"] - 0.3 * (bowl["value"] ** 2 - 1) / PER_YEAR) < 1.96 * bowl["se"])
     assert 0.85 < np.mean(covered) < 0.995
@@ -78,7 +78,7 @@ def test_someone_without_a_score_has_no_years(people, model):
 
 def test_a_persons_years_can_be_read_off_the_curves(people, model):
     person = people.iloc[[5]]
-    curves = model.curves(age=person["age"].item())
+    curves = model.marker_curves(age=person["age"].item())
     own = curves[(curves["sex"] == person["sex"].item()) & (curves["marker"] == "m0")]
     same(np.interp(person["m0"], own["value"], own["years"]), model.years_by_marker(person)["m0"])
 
@@ -122,7 +122,7 @@ def test_a_yes_or_no_gets_its_planted_years(sign):
 
 
 def test_a_constant_marker_adds_nothing(people):
-    with pytest.warns(BacalcWarning, match="everybody has the same m3"):
+    with pytest.warns(BacalcWarning, match="have the same m3"):
         model = gam_age(people.assign(m3=4.0))
     same(model.years_by_marker(people.assign(m3=4.0))["m3"], 0)
 
@@ -169,7 +169,7 @@ def test_the_file_holds_nobodys_row_and_does_not_grow(people, model, tmp_path):
     model.save(tmp_path / "model.json")
     (fit,) = json.loads((tmp_path / "model.json").read_text())["fits"].values()
     for name, curve in zip(MARKERS, fit["curves"], strict=True):
-        assert len(curve["knots"]) == 65
+        assert len(curve["knots"]) <= 50
         assert not set(curve["knots"]) & set(people[name])
     same(load_model(tmp_path / "model.json").predict(people), model.predict(people), 0)
 
@@ -182,7 +182,7 @@ def test_with_straight_lines_it_is_coxph(r, people, weights):
       list(coefficients = unname(coef(fit)), log_hazard = unname(predict(fit)))
     }"""
     in_r = r(code, people.assign(w=people[weights] if weights else 1.0))
-    model = gam_age(people, shape="straight", weights=weights)
+    model = gam_age(people, curves="straight", weights=weights)
     parameters = model.parameters(model.fits_["All"])
     same([parameters[f"log hazard ratio: {name}"] for name in [*MARKERS, "age"]], in_r["coefficients"][:5])
     for sex, members in people.groupby("sex"):
@@ -191,7 +191,7 @@ def test_with_straight_lines_it_is_coxph(r, people, weights):
 
 
 def test_straight_lines_go_on_beyond_the_training_values(people):
-    model = gam_age(people, shape="straight")
+    model = gam_age(people, curves="straight")
     scores = model.predict(people.iloc[[0, 0, 0]].assign(m1=[0, 1, 100])).to_numpy()
     assert scores[2] - scores[0] == pytest.approx(100 * (scores[1] - scores[0]))
 

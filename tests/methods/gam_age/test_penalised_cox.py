@@ -8,7 +8,7 @@ from planted_hazards import MARKERS, bowl_and_line, planted
 from scipy.interpolate import CubicSpline
 
 from bacalc_bench.methods.gam_age.penalised_cox import Likelihood, fit_penalised
-from bacalc_bench.methods.gam_age.splines import BENDS, LEVELS, NormalScale, spline_terms
+from bacalc_bench.methods.gam_age.splines import BENDS, LEVELS, Knots, spline_terms
 from bacalc_bench.methods.gam_age.terms import Terms
 from bacalc_bench.outcomes.cox import PartialLikelihood
 from bacalc_bench.outcomes.risk_sets import RiskSets
@@ -21,7 +21,7 @@ def case():
     risk_sets = RiskSets(people["time"].to_numpy(), people["death"].to_numpy(), people["weight"].to_numpy())
     side = np.where(people["sex"] == "male", 2, 0)
     decades = (people["age"].to_numpy() - 70) / 10
-    terms = Terms(x, [NormalScale.of(values) for values in x.T], decades, side, risk_sets.rows)
+    terms = Terms(x, [Knots.of(values) for values in x.T], decades, side, risk_sets.rows)
     return people.iloc[risk_sets.rows], terms, risk_sets, fit_penalised(terms, risk_sets)
 
 

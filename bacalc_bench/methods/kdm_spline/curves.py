@@ -13,7 +13,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bacalc_bench.support.arrays import Floats, Integers
+from bacalc_bench.support.arrays import Floats
+from bacalc_bench.support.broken_lines import Places
 
 # The curves are straight between this many evenly spaced knots.
 KNOTS = 33
@@ -25,30 +26,6 @@ MARKERS_OF_BELIEF = 2
 ROUNDS = 20
 # A residual counts for no more than this many SDs in a bend, so that no curve is bent to reach one person.
 LARGEST_RESIDUAL = 5
-
-
-class Places(NamedTuple):
-    """For each of some ages, the knot before it, and how far it lies towards the next as a share of the way."""
-
-    knot: Integers
-    share: Floats
-
-    @classmethod
-    def of(cls, age: Floats, knots: Floats) -> "Places":
-        """Beyond the outer knots the share leaves 0 to 1, so that a curve goes straight on."""
-        steps = (age - knots[0]) / (knots[1] - knots[0])
-        knot = np.clip(np.floor(steps), 0, len(knots) - 2).astype(np.intp)
-        return cls(knot, steps - knot)
-
-    def read(self, at_knots: Floats) -> Floats:
-        """Interpolate one curve, or one in each row of `at_knots`."""
-        rises = np.diff(at_knots)
-        return at_knots.take(self.knot, axis=-1) + self.share * rises.take(self.knot, axis=-1)
-
-    def totals(self, values: Floats) -> Floats:
-        """Share each value between the knots on either side of it, and add up what each knot gets."""
-        to_next = values * self.share
-        return np.bincount(self.knot, values - to_next, KNOTS) + np.bincount(self.knot + 1, to_next, KNOTS)
 
 
 @dataclass(frozen=True)
@@ -77,7 +54,7 @@ class Basis(NamedTuple):
         places = Places.of(age, knots)
         weights = weights * (weights.sum() / (weights @ weights))
         shared = np.bincount(places.knot, weights * places.share * (1 - places.share), KNOTS - 1)
-        products = np.diag(places.totals(weights) - np.append(shared, 0) - np.append(0, shared))
+        products = np.diag(places.totals(weights, KNOTS) - np.append(shared, 0) - np.append(0, shared))
         products += np.diag(shared, 1) + np.diag(shared, -1)
 
         lines = np.column_stack([np.ones(KNOTS), np.linspace(-1, 1, KNOTS)])
@@ -132,12 +109,12 @@ def _evidence(values: Floats, basis: Basis) -> Evidence:
     people = basis.weights.sum()
     mean = basis.weights @ values / people
     centred = values - mean
-    line = basis.line @ basis.places.totals(basis.weights * centred)
+    line = basis.line @ basis.places.totals(basis.weights * centred, KNOTS)
     residuals = centred - basis.places.read(line)
     limit = LARGEST_RESIDUAL * np.sqrt(basis.weights @ residuals**2 / people)
     residuals = np.clip(residuals, -limit, limit)
 
-    unshrunk = basis.places.totals(basis.weights * residuals) @ basis.bends
+    unshrunk = basis.places.totals(basis.weights * residuals, KNOTS) @ basis.bends
     variances = np.outer(LADDER, basis.smoothness)
     kept_shares = variances / (1 + variances)
     squares = np.maximum(basis.weights @ residuals**2 - kept_shares @ unshrunk**2, np.finfo(float).tiny)

@@ -10,11 +10,12 @@ from bacalc_bench.data.sample import Sample
 from bacalc_bench.methods.age_lines import lines_on_age, variance
 from bacalc_bench.methods.by_group import Outputs
 from bacalc_bench.methods.kdm import KDM
-from bacalc_bench.methods.kdm_curves import Places, fit_curves, knots_for
-from bacalc_bench.methods.kdm_spline_fit import KDMSplineFit
+from bacalc_bench.methods.kdm_spline.curves import fit_curves, knots_for
+from bacalc_bench.methods.kdm_spline.fit import KDMSplineFit
 from bacalc_bench.methods.method import Method
 from bacalc_bench.methods.notes import Notes, first_that_applies, note_on_markers
 from bacalc_bench.support.arrays import Floats
+from bacalc_bench.support.broken_lines import Places
 from bacalc_bench.support.errors import InputError
 
 # Beyond these, the sum over biological ages would need millions of steps.

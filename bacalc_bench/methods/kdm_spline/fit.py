@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bacalc_bench.methods.kdm_curves import Places
 from bacalc_bench.support.arrays import Floats, Mask
+from bacalc_bench.support.broken_lines import Places
 
 # The integral runs this many prior SDs past the furthest age at which a person's posterior can peak.
 REACH = 7

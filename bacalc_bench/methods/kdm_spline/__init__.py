@@ -1,0 +1,1 @@
+"""kdm-spline: the Klemera-Doubal method with a smooth curve for each marker."""
