@@ -12,7 +12,7 @@ import numpy as np
 from bacalc_bench.data.cohort import Cohort
 from bacalc_bench.data.dataset import Dataset
 from bacalc_bench.data.markers import MarkerColumn
-from bacalc_bench.data.names import ROLE_ALIASES, matching_headers, plays_role, some_headers
+from bacalc_bench.data.names import matching_headers, plays_a_role, some_headers
 from bacalc_bench.data.sample import Sample, sample_of
 from bacalc_bench.data.screening import Screening
 from bacalc_bench.data.suspect_values import refuse_distant_codes, refuse_unusable
@@ -82,7 +82,7 @@ def choose_columns(
         passed_over: dict[str, list[str]] = {}
         taken = []
         for header in headers:
-            if header not in named_exactly and (header in in_other_roles or _is_named_for_a_role(header)):
+            if header not in named_exactly and (header in in_other_roles or plays_a_role(header)):
                 reason = "have another role"
             else:
                 reason = _why_no_marker(people.variable(header), age)
@@ -112,10 +112,6 @@ def _refuse_idle_patterns(blocks: Patterns, headers: Sequence[str]) -> None:
                     "? for one character, and letter case counts. To give a block several patterns, name it again. "
                     f"The columns are: {some_headers(headers)}."
                 )
-
-
-def _is_named_for_a_role(header: str) -> bool:
-    return any(plays_role(header, role) for role in ROLE_ALIASES)
 
 
 def _why_no_marker(column: Variable, age: Floats) -> str:

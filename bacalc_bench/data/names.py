@@ -55,6 +55,12 @@ def matching_headers(headers: Sequence[str], name: str) -> list[str]:
     return []
 
 
+def plays_a_role(header: str) -> bool:
+    """Whether a column has a usual name of any of those roles."""
+    key = parse_header(header).key
+    return any(key in aliases for aliases in ROLE_ALIASES.values())
+
+
 def _spelled_alike(header: str, name: str) -> bool:
     """Whether two names differ only in case and punctuation, and that punctuation does not change their meaning."""
     if simplify(header) != simplify(name):

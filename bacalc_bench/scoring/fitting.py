@@ -12,7 +12,7 @@ from bacalc_bench.data.sample import Sample
 from bacalc_bench.methods.by_group import Outputs
 from bacalc_bench.methods.method import Method
 from bacalc_bench.methods.scales import TrainingScales
-from bacalc_bench.support.arrays import Floats, Integers
+from bacalc_bench.support.arrays import Floats, Integers, fingerprint
 
 
 class Samples(NamedTuple):
@@ -115,6 +115,26 @@ def fit_and_score(model: Method, raw: Samples, matrices: Matrices | None = None)
     imputed = (matrices or Matrices()).impute(model, raw)
     training, scored = imputed.filled
     fitted = replace(model).fit_prepared(training, imputed.imputation)
-    if not raw.same_people:
-        return Fitted(fitted, training, scored, fitted.score_prepared(scored))
-    return Fitted(fitted, training, scored, fitted.score_training(scored), fold_of_row=fitted.training_folds(scored))
+    training_folds = fitted.training_folds(training)
+    if raw.same_people:
+        return Fitted(fitted, training, scored, fitted.score_training(scored), fold_of_row=training_folds)
+    if training_folds is not None:
+        # Some of the scored people may have been trained on, as under --train-where.
+        folds = _folds_of_equal_rows(scored, training, training_folds)
+        if (folds >= 0).any():
+            outputs = fitted.score_in_folds(training, training_folds, scored, folds)
+            return Fitted(fitted, training, scored, outputs, fold_of_row=folds)
+    return Fitted(fitted, training, scored, fitted.score_prepared(scored))
+
+
+def _folds_of_equal_rows(scored: Sample, training: Sample, training_folds: Integers) -> Integers:
+    """For each scored row, the fold of a training row with the same group, age and markers, or else -1."""
+    fold_by_content = dict(zip(_contents(training), training_folds, strict=True))
+    return np.array([fold_by_content.get(content, -1) for content in _contents(scored)], int)
+
+
+def _contents(sample: Sample) -> list[tuple[str, float, str]]:
+    group_of_row = np.full(len(sample), "", object)
+    for group, members in sample.group_masks().items():
+        group_of_row[members] = group
+    return list(zip(group_of_row, sample.age, map(fingerprint, sample.x), strict=True))

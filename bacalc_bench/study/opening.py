@@ -21,7 +21,7 @@ from bacalc_bench.data.visits import first_visits, number_persons, refuse_repeat
 from bacalc_bench.methods.published.columns import refuse_unused_markers
 from bacalc_bench.study.dating import date_visits
 from bacalc_bench.study.method_entries import entry_in
-from bacalc_bench.study.study import NOT_FOR_BLOCKS, Study, roles_of
+from bacalc_bench.study.study import NOT_FOR_BLOCKS, MethodSettings, Study, roles_of
 from bacalc_bench.study.training_data import first_visits_of_training, roles_in_training, with_evident_units
 from bacalc_bench.support.arrays import Mask
 from bacalc_bench.support.errors import InputError
@@ -173,10 +173,9 @@ def _some_method_lacks_markers(study: Study) -> bool:
 
 def _has_blocks(study: Study, name: str) -> bool:
     """Whether blocks are the method's panel."""
-    own = study.method.get(name)
-    if own and own.function:
-        return False
-    return bool(study.blocks) and "blocks" in entry_in(study, name).create().get_params()
+    own = study.method.get(name, MethodSettings())
+    blocks = study.blocks if own.blocks is None else own.blocks
+    return bool(blocks) and "blocks" in entry_in(study, name).create().get_params()
 
 
 def _on_options_that_blocks_ignore(study: Study) -> list[str]:

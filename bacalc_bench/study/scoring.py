@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from bacalc_bench.data.blocks import patterns_of
 from bacalc_bench.data.changes import describe_changes
 from bacalc_bench.data.cohort import Cohort
 from bacalc_bench.data.folds import Folds
@@ -76,12 +77,17 @@ def load_model_for(study: Study, path: Path) -> Method:
 def _refuse_changes_to_fit(study: Study, model: Method) -> None:
     too_late = [f"--{key.replace('_', '-')}" for key in SETTLED_BY_FITTING if key in study.model_fields_set]
     too_late += [f"--set {option}" for option in study.set if option not in SCORING_OPTIONS]
-    if study.blocks:
+    if study.blocks and not _has_same_blocks(model, study):
         too_late.append("--block")
     if study.by is not None and not model.by:
         too_late.append("--by")
     if too_late:
         raise InputError(f"A saved model is already fitted, so {', '.join(too_late)} cannot change it.")
+
+
+def _has_same_blocks(model: Method, study: Study) -> bool:
+    saved = model.get_params().get("blocks") or {}
+    return study.blocks == {name: patterns_of(patterns) for name, patterns in saved.items()}
 
 
 def _entry(model: Method) -> Entry:

@@ -12,7 +12,7 @@ from bacalc_bench.data.dataset import Dataset
 from bacalc_bench.data.follow_up import state_meanings
 from bacalc_bench.data.impute.imputation import median
 from bacalc_bench.data.impute.names import OWN_IMPUTERS
-from bacalc_bench.data.names import ROLE_ALIASES, catalogued_headers, plays_role
+from bacalc_bench.data.names import catalogued_headers, plays_a_role
 from bacalc_bench.study.opening import open_study
 from bacalc_bench.study.study import VERSION, make_study
 
@@ -90,7 +90,7 @@ def _other_measurements(people: Dataset, known: list[str]) -> list[str]:
     """The columns that look like measurements, although the catalogue does not know them."""
     others = []
     for header, (_, cells) in zip(people.headers, people.frame.items(), strict=True):
-        if header in (*known, people.id_header) or any(plays_role(header, role) for role in ROLE_ALIASES):
+        if header in (*known, people.id_header) or plays_a_role(header):
             continue
         if pd.api.types.is_numeric_dtype(cells) and cells.head(5000).nunique() >= FEWEST_VALUES_OF_A_MARKER:
             others.append(header)

@@ -75,6 +75,7 @@ class MethodSettings(_Strict):
     """What one method does differently from the rest of its study."""
 
     markers: Texts | None = None
+    blocks: dict[str, Texts] | None = None
     by: str | None = None
     impute: Imputer | None = None
     max_missing: Share | None = None

@@ -21,7 +21,10 @@ METHYLATION = Source(
 CYSTATIN = cdc_nhanes.survey_source(1999, "SSCARD_A")
 # Each of these has the name of a well-known clock of blood chemistry.
 NAMESAKES = {
-    "PhenoAge": "PhenoAge is Levine's methylation clock, DNAm PhenoAge. Her clock of blood markers is phenoage-levine.",
+    "PhenoAge": (
+        "PhenoAge is Levine's methylation clock, DNAm PhenoAge. "
+        "Her clock of blood markers is called Levine PhenoAge here."
+    ),
     "LinAge": "LinAge is Lin's methylation clock, and not the clinical clock of that name.",
 }
 

@@ -22,7 +22,7 @@ def file_name(part: Dataset) -> str:
 
 def with_one_coding(parts: list[Dataset], header: str) -> list[Dataset]:
     """The files, with a column coded alike in all that have it."""
-    having = [part for part in parts if header in part.headers]
+    having = [part for part in parts if header in part.positions]
     if len(having) == 1:
         return parts
     if header in having[0].sex_headers:
@@ -32,7 +32,7 @@ def with_one_coding(parts: list[Dataset], header: str) -> list[Dataset]:
     if len({part.frame[header].dtype == float for part in having}) > 1:
         having = [_as_text(part, header) for part in having]
     recoded = iter(having)
-    return [next(recoded) if header in part.headers else part for part in parts]
+    return [next(recoded) if header in part.positions else part for part in parts]
 
 
 def _with_column(part: Dataset, header: str, values: object, label_codes: Mapping[str, str]) -> Dataset:

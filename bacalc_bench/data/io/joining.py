@@ -40,9 +40,10 @@ class Addition:
     def matched(self) -> Mask:
         return self.positions != NO_ROW
 
-    def lined_up(self, header: str) -> pd.Series:
-        """A column with a cell for each row of the data, which is empty where nobody matched."""
-        return pd.Series(self.table.frame[header].array.take(self.positions, allow_fill=True), copy=False)
+    def lined_up(self, headers: list[str]) -> pd.DataFrame:
+        """These columns with a row for each of the data's, which is empty where nobody matched."""
+        columns = self.table.frame[headers]
+        return columns.set_axis(range(len(columns)), copy=False).reindex(self.positions)
 
 
 @dataclass(frozen=True)
@@ -82,8 +83,10 @@ def _refuse_repeated_headers(other: Dataset) -> None:
 
 def _without_columns(table: Dataset, headers: list[str]) -> Dataset:
     """pandas' own `drop` would copy every other column."""
-    kept = {header: cells for header, cells in table.frame.items() if header not in headers}
-    return replace(table, frame=pd.DataFrame(kept, copy=False))
+    frame = table.frame.copy(deep=False)
+    for header in headers:
+        del frame[header]
+    return replace(table, frame=frame)
 
 
 def _with_addition(additions: list[Addition], new: Addition) -> list[Addition]:
@@ -113,7 +116,7 @@ def _with_columns(data: Dataset, addition: Addition, options: ReadOptions) -> Da
     if not new_headers:
         raise InputError(f"{addition.name} has no column that the data do not have already, so it adds nothing.")
     check_shape(f"The data with {addition.name}", len(data), len(data.headers) + len(new_headers))
-    columns = pd.DataFrame({new: addition.lined_up(old) for old, new in new_headers.items()}, copy=False)
+    columns = addition.lined_up(list(new_headers)).set_axis(list(new_headers.values()), axis="columns", copy=False)
     frame = pd.concat([data.frame, columns.set_axis(data.frame.index, copy=False)], axis="columns", copy=False)
     units = {new: table.unit_of(old) for old, new in new_headers.items() if parse_header(new).unit is None}
     label_codes = {new: table.label_codes[old] for old, new in new_headers.items() if old in table.label_codes}
@@ -157,7 +160,7 @@ def _name_columns(data: Dataset, addition: Addition, options: ReadOptions) -> Na
         # A slash between brackets would be read as a unit.
         qualified = f"{header} ({addition.name.replace('/', ' ')})"
         naming.headers[header] = options.rename.get(qualified, qualified)
-        if naming.headers[header] in data.headers:
+        if naming.headers[header] in data.positions:
             raise InputError(
                 f"'{header}' of {addition.name} cannot be called '{naming.headers[header]}', because the data have "
                 f'such a column. Give it another name with --rename "{qualified}=NAME".'

@@ -104,11 +104,13 @@ def _empty_or_header_rows(sheet: Sheet) -> Integers:
     """Find the rows in which every cell is blank, a rule of dashes, or its column's name."""
     suspects = np.arange(len(sheet.lines))
     for position, (name, column) in enumerate(zip(sheet.names, sheet.columns, strict=True)):
-        # The first column clears nearly every row, so the others are hardly looked at.
+        # The first column clears nearly every row, so the others are seldom looked at.
         cells = column if position == 0 else column.take(suspects)
         trimmed = pc.utf8_trim(cells, " \t\xa0-").fill_null("")
         is_filler = pc.is_in(trimmed, pa.array(["", name]))
         suspects = suspects[is_filler.to_numpy(zero_copy_only=False)]
+        if not len(suspects):
+            break
     return suspects
 
 

@@ -3,18 +3,20 @@
 from collections import defaultdict
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 
 from bacalc_bench.data.catalogue import parse_header
 from bacalc_bench.data.dataset import Dataset, Provenance
 from bacalc_bench.data.io.codings import file_name, with_one_coding
 from bacalc_bench.data.io.limits import check_shape
-from bacalc_bench.data.names import same_variable
+from bacalc_bench.data.names import same_variable, some_headers
 from bacalc_bench.data.sexes import names_sex
 from bacalc_bench.support.errors import InputError
 
 # Files that differ within this many rows need no further comparison.
 ROWS_TO_TELL_APART = 100
+COLUMNS_TO_TELL_APART = 100
 
 
 def stack(parts: list[Dataset], id: str | None = None) -> Dataset:
@@ -31,7 +33,7 @@ def stack(parts: list[Dataset], id: str | None = None) -> Dataset:
         units |= {header: part.unit_of(header) for header in part.headers if header not in units}
         aligned.append(part)
     headers = list(units)
-    for header in headers:
+    for header in _headers_with_codings(aligned, headers):
         aligned = with_one_coding(aligned, header)
 
     label_codes = {header: codes for part in aligned for header, codes in part.label_codes.items()}
@@ -48,11 +50,20 @@ def stack(parts: list[Dataset], id: str | None = None) -> Dataset:
     )
 
 
+def _headers_with_codings(parts: list[Dataset], headers: list[str]) -> list[str]:
+    """Sex, and whatever some file does not hold as plain numbers. The rest of a wide table needs no look."""
+    coded = set()
+    for part in parts:
+        coded.update(part.sex_headers)
+        coded.update(header for header, kind in part.frame.dtypes.items() if kind != np.float64)
+    return [header for header in headers if header in coded]
+
+
 def _refuse_repeats(parts: list[Dataset]) -> None:
     """Refuse a table that is given twice, under whatever name, since its people would count twice."""
     starting_alike: dict[str, list[Dataset]] = defaultdict(list)
     for part in parts:
-        first_rows = part.frame.head(ROWS_TO_TELL_APART).to_csv(index=False)
+        first_rows = part.frame.iloc[:ROWS_TO_TELL_APART, :COLUMNS_TO_TELL_APART].to_csv(index=False)
         for earlier in starting_alike[first_rows]:
             if earlier.frame.reset_index(drop=True).equals(part.frame.reset_index(drop=True)):
                 raise InputError(
@@ -78,11 +89,15 @@ def _with_earlier_names(part: Dataset, earlier: dict[str, str | None], same_role
     if not part.frame.columns.is_unique:
         twice = part.frame.columns[part.frame.columns.duplicated()][0]
         raise InputError(f"{file_name(part)} has two columns named '{twice}', so it cannot be stacked.")
+    earlier_by_key = defaultdict(list)
+    for known in earlier:
+        earlier_by_key[_twin_key(known)].append(known)
     for header in list(part.headers):
         if header in earlier:
             part = _in_unit_of(part, header, header, earlier[header])
             continue
-        absent = [known for known in earlier if known not in part.headers]
+        candidates = dict.fromkeys([*earlier_by_key[_twin_key(header)], same_role.get(header, header)])
+        absent = [known for known in candidates if known in earlier and known not in part.positions]
         twins = [known for known in absent if known == same_role.get(header) or _are_twins(known, header)]
         if len(twins) == 1:
             part = _in_unit_of(part, header, twins[0], earlier[twins[0]])
@@ -92,6 +107,11 @@ def _with_earlier_names(part: Dataset, earlier: dict[str, str | None], same_role
                 note = f"{file_name(part)}: '{header}' was taken as the column '{twins[0]}'."
                 part = replace(part, notes=(*part.notes, note))
     return part
+
+
+def _twin_key(header: str) -> str:
+    """What twins share, so that a header need not be compared with every other."""
+    return "sex" if names_sex(header) else parse_header(header).key
 
 
 def _are_twins(first: str, second: str) -> bool:
@@ -122,7 +142,7 @@ def _with_all_categories(parts: list[Dataset]) -> list[pd.DataFrame]:
         types |= {header: kind for header, kind in part.frame.dtypes.items() if isinstance(kind, pd.CategoricalDtype)}
     frames = []
     for part in parts:
-        absent = [header for header in types if header not in part.headers]
+        absent = [header for header in types if header not in part.positions]
         empty = {header: pd.Categorical([None] * len(part), dtype=types[header]) for header in absent}
         frames.append(part.frame.assign(**empty) if empty else part.frame)
     return frames
@@ -131,9 +151,9 @@ def _with_all_categories(parts: list[Dataset]) -> list[pd.DataFrame]:
 def _notes_on_absent_columns(parts: list[Dataset], headers: list[str]) -> list[str]:
     absent_from = defaultdict(list)
     for header in headers:
-        files = ", ".join(file_name(part) for part in parts if header not in part.headers)
+        files = ", ".join(file_name(part) for part in parts if header not in part.positions)
         if files:
             absent_from[files].append(header)
     return [
-        f"Not in {files}, so missing for those rows: {', '.join(columns)}." for files, columns in absent_from.items()
+        f"Not in {files}, so missing for those rows: {some_headers(columns)}." for files, columns in absent_from.items()
     ]

@@ -68,10 +68,14 @@ class BlockModel:
 
 
 class Trained(NamedTuple):
-    """A block's `model`, and `readings` of its training people, each by a like model that did not see them."""
+    """A block's `model`, and `readings` of its training people, each by a like model that did not see them.
+
+    `candidates` is the number of markers that it was selected from.
+    """
 
     model: BlockModel
     readings: Readings
+    candidates: int
 
 
 class Choice(NamedTuple):
@@ -147,7 +151,7 @@ class Training:
             of_fold = self._model(step, choice).read_scaled(self.scaled[np.ix_(rows, step.markers)])
             readings.age[rows] = of_fold.age
             readings.gap_variance[rows] = of_fold.gap_variance
-        return Trained(self._model(steps[unseen][choice.step], choice), readings)
+        return Trained(self._model(steps[unseen][choice.step], choice), readings, candidates=self.scaled.shape[1])
 
     def _errors(self, steps: list[Step], rows: Mask) -> Floats:
         """The sum of squared errors in these rows, for each step and penalty."""

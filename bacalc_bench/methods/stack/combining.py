@@ -7,6 +7,7 @@ by Bayes's rule.
 """
 
 from dataclasses import dataclass
+from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
@@ -14,9 +15,8 @@ import numpy as np
 from bacalc_bench.methods.stack.block import Readings
 from bacalc_bench.support.arrays import Floats, Mask, correlation, straight_line
 
-# A block counts only if its readings rise with age by this many standard errors. The readings are those of the
-# best of many models, so about 1 in 100 blocks of noise reaches it.
-STANDARD_ERRORS_TO_COUNT = 3.5
+# The level, before Bonferroni's correction, at which a block must follow age to count.
+LEVEL = 0.001
 FEWEST_READINGS = 10
 # The correlation of two blocks' noises is drawn towards 0, as if by this many more people.
 PEOPLE_OF_PRIOR = 10
@@ -120,14 +120,19 @@ class Combiner:
         return Evidence(signal, precision=(weights * self.slopes).sum(axis=1))
 
 
-def follows_age(reading: Floats, age: Floats) -> bool:
-    """Whether a block's out-of-fold readings rise with age beyond chance."""
+def follows_age(reading: Floats, age: Floats, markers: int) -> bool:
+    """Whether a block's out-of-fold readings rise with age beyond chance.
+
+    A marker that follows age by luck can be selected in every fold, and then seems to predict it. So the readings
+    must do better than the luckiest of so many `markers` could.
+    """
     rows = ~np.isnan(reading)
     people = np.count_nonzero(rows)
     if people < FEWEST_READINGS:
         return False
     r = correlation(reading[rows], age[rows])
-    return bool(r * np.sqrt(people - 2) > STANDARD_ERRORS_TO_COUNT * np.sqrt(1 - r**2))
+    standard_errors = -NormalDist().inv_cdf(LEVEL / 2 / markers)
+    return bool(r * np.sqrt(people - 2) > standard_errors * np.sqrt(1 - r**2))
 
 
 def _covariance_with_gaps(residuals: Floats) -> Floats:

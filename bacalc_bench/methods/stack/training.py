@@ -83,7 +83,9 @@ def _content_keys(sample: Sample, blocks: Mapping[str, Integers]) -> Floats:
 def _stacked(trained: TrainedBlocks, unseen: Unseen, age: Floats, folds: Integers) -> Stacked:
     """Combine the blocks, as they were trained without the `unseen` folds, from the other folds' readings."""
     available = {name: of_block[unseen] for name, of_block in trained.items() if unseen in of_block}
-    useful = {name: block for name, block in available.items() if follows_age(block.readings.age, age)}
+    useful = {
+        name: block for name, block in available.items() if follows_age(block.readings.age, age, block.candidates)
+    }
     combiner = None
     if useful:
         combiner = Combiner.fit(Readings.side_by_side([block.readings for block in useful.values()]), age)

@@ -167,3 +167,9 @@ def test_several_sheets_need_a_choice(tmp_path):
     with pytest.raises(InputError, match=r"first, second.*--sheet"):
         read_data(path)
     check(read_data(path, sheet="second"))
+
+
+def test_a_line_may_be_longer_than_the_largest_cell_that_python_parses(tmp_path):
+    headers = [f"a long name for the marker number {number}" for number in range(4000)]
+    content = f"{','.join(headers)}\n{','.join(['1.5'] * len(headers))}\n"
+    assert list(read_data(saved(tmp_path, content))) == headers
