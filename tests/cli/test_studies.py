@@ -96,7 +96,7 @@ def test_init_writes_a_study_that_runs_from_anywhere(cli, people):
     cli("init", "people.csv", "--out", "studies/mine.toml")
     done = cli("run", "studies/mine.toml")
     assert done.status == 0
-    assert "r:kdm is missing" in done.err
+    assert "KDM (BioAge in R) is missing" in done.err
     assert Path("reports/mine/report.html").exists()
 
 

@@ -110,7 +110,7 @@ def test_a_domain_in_one_psu_gets_no_verdict_on_death(cli, clean):
     follow_up = ["--time", "time", "--time-unit", "months", "--event", "death"]
     done = cli("run", "survey.csv", "--method", "kdm", *follow_up, "--psu", "psu", "--where", "psu=1", "--out", "out")
     said = " ".join(done.out.split())
-    assert "kdm cannot be tested" in said and "(no interval)" in said
+    assert "KDM cannot be tested" in said and "(no interval)" in said
     assert "nan to nan" not in said
 
 

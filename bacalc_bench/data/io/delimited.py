@@ -1,6 +1,5 @@
 """Delimited text as columns of text, with the encoding and the separator worked out from the file."""
 
-import codecs
 import csv
 import io
 from collections import Counter
@@ -13,9 +12,9 @@ import pyarrow as pa
 import pyarrow.csv
 
 from bacalc_bench.data.io.header import HEAD_ROWS, NUMERIC_CELL, count_words, find_header
-from bacalc_bench.data.io.limits import check_shape, unpacked_bytes
+from bacalc_bench.data.io.limits import check_shape, open_unpacked, unpacked_bytes
 from bacalc_bench.data.io.sheets import Sheet, drop_filler, text_columns
-from bacalc_bench.data.io.text import USUAL_ENCODINGS, decoded, is_utf_8
+from bacalc_bench.data.io.text import BYTE_ORDER_MARK, USUAL_ENCODINGS, decoded, is_utf_8
 from bacalc_bench.support.errors import InputError
 
 # Of separators that fit a file equally well, the earliest wins.
@@ -43,16 +42,29 @@ class Layout(NamedTuple):
     lines_above: int
     bytes_above: int
 
+    @property
+    def is_wide(self) -> bool:
+        return len(self.names) * BLOCK_BYTES_PER_COLUMN > SMALLEST_BLOCK
+
 
 def read_delimited(path: Path, encoding: str | None) -> Sheet:
     """Read a text file whose cells are separated by tabs, semicolons, bars, commas or spaces."""
     # A large file must be in memory only once, so it stays bytes, and its body is never cut out of them.
-    content = _as_utf_8(path, encoding)
-    head = content[:HEAD_BYTES].decode(errors="ignore")
-    layout = _find_layout(path.name, head)
+    content, is_as_stored = _as_utf_8(path, encoding)
+    layout = _find_layout(path.name, content[:HEAD_BYTES].decode(errors="ignore"))
     check_shape(path.name, content.count(b"\n"), len(layout.names))
+    has_quotes = content.find(b'"', layout.bytes_above) >= 0
 
-    sheet = _parse_with_arrow(content, layout)
+    if not _suits_arrow(content, layout, has_quotes):
+        sheet = None
+    elif layout.is_wide and is_as_stored and path.is_file():
+        # Beside its parsed cells, the text of a wide table would double the memory. So it is read again in pieces.
+        del content
+        with open_unpacked(path) as stream:
+            sheet = _parse_with_arrow(pa.PythonFile(stream, "r"), layout, has_quotes)
+        content = unpacked_bytes(path) if sheet is None else b""
+    else:
+        sheet = _parse_with_arrow(pa.BufferReader(content), layout, has_quotes)
     if sheet is None:
         sheet = _parse_row_by_row(path.name, content[layout.bytes_above :].decode(), layout)
     if layout.separator == ";":
@@ -61,21 +73,22 @@ def read_delimited(path: Path, encoding: str | None) -> Sheet:
     return sheet
 
 
-def _as_utf_8(path: Path, encoding: str | None) -> bytes:
-    """Read the file's text in the given encoding, or else in the usual one that fits best."""
+def _as_utf_8(path: Path, encoding: str | None) -> tuple[bytes, bool]:
+    """Read the file's text in the given encoding, or else in the usual one that fits best; and say if it was UTF-8."""
     content = unpacked_bytes(path)
     if encoding is None and is_utf_8(content):
-        return content.removeprefix(codecs.BOM_UTF8)
+        return content, True
     encodings = (encoding,) if encoding else USUAL_ENCODINGS
     text = decoded(content, encodings)
     del content
     if text is None:
         raise InputError(f"{path.name} is not text in {', '.join(encodings)}. Name its encoding with --encoding.")
-    return text.encode()
+    return text.encode(), False
 
 
-def _find_layout(file_name: str, text: str) -> Layout:
+def _find_layout(file_name: str, start: str) -> Layout:
     """Work out the separator and the header from the start of a file."""
+    text = start.removeprefix(BYTE_ORDER_MARK)
     separator = max(SEPARATORS, key=lambda candidate: _separator_fit(text, candidate))
     head = _split_head(text, separator)
     names, first_data_row = find_header(file_name, head.rows)
@@ -84,7 +97,7 @@ def _find_layout(file_name: str, text: str) -> Layout:
         separator=separator,
         names=_name_every_column(names, head.rows[first_data_row:]),
         lines_above=lines_above,
-        bytes_above=len(_first_lines(text, lines_above).encode()),
+        bytes_above=len(_first_lines(start, lines_above).encode()),
     )
 
 
@@ -148,25 +161,24 @@ def _name_every_column(names: list[str], data_rows: list[list[str]]) -> list[str
     return names + [""] * unnamed
 
 
-def _parse_with_arrow(content: bytes, layout: Layout) -> Sheet | None:
-    """Parse a regular file quickly. The result is None for a file that must be read row by row."""
-    # Arrow neither skips padding nor reports a quote that is left open.
+def _suits_arrow(content: bytes, layout: Layout, has_quotes: bool) -> bool:
+    """Arrow neither skips padding nor reports a quote that is left open."""
     if layout.separator == " ":
-        return None
-    start = layout.bytes_above
-    has_quotes = content.find(b'"', start) >= 0
-    if has_quotes:
-        has_open_quote = content.count(b'"', start) % 2 == 1
-        has_padded_quote = content.find(f'{layout.separator} "'.encode(), start) >= 0
-        if has_open_quote or has_padded_quote:
-            return None
+        return False
+    if not has_quotes:
+        return True
+    has_open_quote = content.count(b'"', layout.bytes_above) % 2 == 1
+    has_padded_quote = content.find(f'{layout.separator} "'.encode(), layout.bytes_above) >= 0
+    return not (has_open_quote or has_padded_quote)
 
+
+def _parse_with_arrow(source: pa.NativeFile, layout: Layout, has_quotes: bool) -> Sheet | None:
+    """Parse a regular file quickly. The result is None for a file that must be read row by row."""
+    source.seek(layout.bytes_above)
     keys = [str(position) for position in range(len(layout.names))]
     block_size = max(SMALLEST_BLOCK, BLOCK_BYTES_PER_COLUMN * len(keys))
     # Threads would hold many of the large blocks at once.
-    reading = pyarrow.csv.ReadOptions(
-        column_names=keys, block_size=block_size, use_threads=block_size == SMALLEST_BLOCK
-    )
+    reading = pyarrow.csv.ReadOptions(column_names=keys, block_size=block_size, use_threads=not layout.is_wide)
     parsing = pyarrow.csv.ParseOptions(
         delimiter=layout.separator, newlines_in_values=has_quotes, ignore_empty_lines=False
     )
@@ -174,7 +186,7 @@ def _parse_with_arrow(content: bytes, layout: Layout) -> Sheet | None:
         column_types=dict.fromkeys(keys, pa.string()), null_values=[""], strings_can_be_null=True
     )
     try:
-        table = pyarrow.csv.read_csv(pa.BufferReader(pa.py_buffer(content)[start:]), reading, parsing, as_text)
+        table = pyarrow.csv.read_csv(source, reading, parsing, as_text)
     except pa.ArrowInvalid:
         return None
     return Sheet(layout.names, table.columns, lines=np.arange(table.num_rows) + layout.lines_above + 1)

@@ -59,6 +59,16 @@ def unpacked_bytes(path: Path) -> bytes:
     return content
 
 
+def open_unpacked(path: Path) -> io.BufferedIOBase:
+    """The content of a file on disk as a stream, unpacked if it is compressed."""
+    with path.open("rb") as stream:
+        start = stream.read(max(map(len, UNPACKERS)))
+    for signature, unpacker in UNPACKERS.items():
+        if start.startswith(signature):
+            return unpacker(path)
+    return path.open("rb")
+
+
 def _read_within_limit(name: str, stream: io.BufferedIOBase) -> bytes:
     # Seeking unpacks without keeping anything, so an oversized file never reaches memory.
     size = stream.seek(MAX_BYTES + 1)

@@ -14,7 +14,7 @@ from bacalc_bench.support.parallel import run_tasks
 
 FEWEST_PEOPLE = 30
 # Each fit holds a copy of its training rows, so those of a large block take turns.
-CELLS_AT_ONCE = 60_000_000
+CELLS_AT_ONCE = 40_000_000
 
 # The folds that a fit has not seen.
 Unseen = frozenset[int]

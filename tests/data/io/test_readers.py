@@ -12,6 +12,7 @@ from helpers import column, labels, same, saved
 from bacalc_bench import InputError, read_data
 from bacalc_bench.data.cohort import build_cohort
 from bacalc_bench.data.dataset import Dataset
+from bacalc_bench.data.io import delimited
 from bacalc_bench.data.markers import find_marker
 from bacalc_bench.data.roles import Roles
 from bacalc_bench.data.sample import sample_of
@@ -173,3 +174,14 @@ def test_a_line_may_be_longer_than_the_largest_cell_that_python_parses(tmp_path)
     headers = [f"a long name for the marker number {number}" for number in range(4000)]
     content = f"{','.join(headers)}\n{','.join(['1.5'] * len(headers))}\n"
     assert list(read_data(saved(tmp_path, content))) == headers
+
+
+@pytest.mark.parametrize("footer", ["", "A closing remark\n"])
+@pytest.mark.parametrize(("encoding", "pack"), [("utf-8-sig", bytes), ("utf-8", gzip.compress), ("cp1252", bytes)])
+def test_a_wide_table_is_read_like_any_other(tmp_path, monkeypatch, encoding, pack, footer):
+    monkeypatch.setattr(delimited, "BLOCK_BYTES_PER_COLUMN", delimited.SMALLEST_BLOCK)
+    path = tmp_path / "wide.csv"
+    path.write_bytes(pack(f"A title\nµ1,µ2,µ3\n1.5,2,3\n4,,6\n{footer}".encode(encoding)))
+    people = read_data(path)
+    assert list(people) == ["µ1", "µ2", "µ3"]
+    same(people, [[1.5, 2, 3], [4, np.nan, 6]])
