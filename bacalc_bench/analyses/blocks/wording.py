@@ -31,11 +31,16 @@ def section(result: BlocksResult) -> Section:
         TITLE,
         blocks,
         verdicts,
-        notes=[note for score in result.stacks.values() for note in score.training.derivations],
+        notes=[note for score in result.stacks.values() for note in _on_columns_passed_over(score)],
         methods=[sentence for score in result.stacks.values() for sentence in _methods(score)],
         references=[HOERL],
         rank=RANK,
     )
+
+
+def _on_columns_passed_over(score: Score) -> tuple[str, ...]:
+    """With plain markers, these sentences are on derived ones instead, which another section lists."""
+    return () if score.training.uses_catalogue else score.training.derivations
 
 
 def _overall_table(result: BlocksResult) -> Table:
