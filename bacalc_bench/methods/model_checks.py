@@ -11,6 +11,7 @@ import numpy as np
 
 from bacalc_bench.data.impute.low_rank import QUANTILES
 from bacalc_bench.data.sample import EVERYONE
+from bacalc_bench.methods.age_means import YEARS
 from bacalc_bench.methods.kdm_spline.curves import KNOTS
 from bacalc_bench.methods.options import is_number
 from bacalc_bench.methods.steps import Steps
@@ -114,9 +115,7 @@ def _check_chained_equations(filler: Content, markers: int) -> None:
 
 def _check_low_rank(filler: Content, markers: int) -> None:
     _check_parts(filler, LOW_RANK, markers)
-    for name in ("quantiles", "scores"):
-        steps = np.diff(_numbers(filler[name], (markers, QUANTILES), name))
-        _require(bool((steps >= 0).all()), name)
+    _check_normal_scales(filler, (markers, QUANTILES))
     rank = len(filler["loadings"][0])
     _numbers(filler["loadings"], (markers, rank), "loadings")
 
@@ -196,8 +195,6 @@ def _check_hd(fit: Content, options: Content, markers: int) -> None:
 
 
 def _check_ppa(fit: Content, options: Content, markers: int) -> None:
-    from bacalc_bench.methods.age_means import YEARS
-
     _require(sorted(_numbers(fit["order"], (markers,), "order")) == list(range(markers)), "order")
     _require(set(_numbers(fit["signs"], (markers,), "signs")) <= {-1, 1}, "signs")
     _require(_numbers(fit["baseline"], (YEARS,), "baseline").min() >= 0, "baseline")
@@ -207,6 +204,31 @@ def _check_ppa(fit: Content, options: Content, markers: int) -> None:
     for cuts in fit["cuts"]:
         steps = np.diff(_numbers(cuts, (len(cuts),), "cuts"))
         _require(bool((steps >= 0).all()), "cuts")
+
+
+def _check_stack(fit: Content, options: Content, markers: int) -> None:
+    from bacalc_bench.methods.stack import combining, scaling
+
+    _numbers(fit["offsets"], (YEARS,), "offsets")
+    _numbers(fit["ages"]["centres"], (combining.AGE_CURVES,), "centres")
+    _require(_numbers(fit["ages"]["width"], (), "width") > 0, "width")
+    blocks = len(fit["blocks"])
+    _require((fit["combiner"] is None) == (blocks == 0), "blocks")
+    for block in fit["blocks"]:
+        selected = len(block["slopes"])
+        _check_parts(block, Parts(single=("intercept",), by_marker=("slopes",)), selected)
+        columns = _numbers(block["scaling"]["columns"], (selected,), "columns")
+        _require(selected > 0 and set(columns) <= set(range(markers)), "columns")
+        _check_normal_scales(block["scaling"], (selected, scaling.QUANTILES))
+    if blocks:
+        _check_parts(fit["combiner"], Parts(by_marker=("intercepts", "slopes", "usual_gap_variance")), blocks)
+        _numbers(fit["combiner"]["covariance"], (blocks, blocks), "covariance")
+
+
+def _check_normal_scales(scales: Content, shape: tuple[int, int]) -> None:
+    for name in ("quantiles", "scores"):
+        steps = np.diff(_numbers(scales[name], shape, name))
+        _require(bool((steps >= 0).all()), name)
 
 
 def _check_bioage_kdm(fit: Content, options: Content, markers: int) -> None:
@@ -232,6 +254,7 @@ FIT_CHECKS = {
     "gam-age": _check_gam_age,
     "hd": _check_hd,
     "ppa": _check_ppa,
+    "stack": _check_stack,
     "r:kdm": _check_bioage_kdm,
     "r:phenoage": _check_bioage_phenoage,
 }

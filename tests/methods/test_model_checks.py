@@ -102,6 +102,21 @@ def test_without_a_checksum_no_malformed_part_changes_a_score(stored, demo, tmp_
 
 
 @pytest.mark.parametrize(
+    ("name", "options"), [("gam-age", {"sex": "sex"}), ("kdm-spline", {"impute": "lowrank"}), ("stack", {})]
+)
+def test_without_a_checksum_no_malformed_part_of_a_flexible_clock_changes_a_score(name, options, demo, tmp_path):
+    path = tmp_path / "model.json"
+    model = get_method(name, markers=["sbp", "bun", "hba1c", "rdw"], **options).fit(demo)
+    model.save(path)
+    content = json.loads(path.read_text())
+    del content["sha256"]
+    people = demo.head(60)
+    expected = model.predict(people)
+    for place, damage, edited in edited_copies(content, negate=False):
+        assert not changes_scores(edited, path, people, expected), (place, damage)
+
+
+@pytest.mark.parametrize(
     ("name", "part"),
     [("kdm", "s"), ("kdm", "k"), ("kdm", "s2_ba"), ("hd", "sd"), ("hd", "covariance"), ("phenoage", "growth")],
 )

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from bacalc_bench.data.sample import Sample
-from bacalc_bench.methods.age_means import YEARS, whole_years
+from bacalc_bench.methods.age_means import whole_years
 from bacalc_bench.methods.by_group import Outputs
 from bacalc_bench.methods.stack.block import BlockModel, Readings
 from bacalc_bench.methods.stack.combining import AgeDistribution, Combiner, Evidence
-from bacalc_bench.methods.stack.scaling import NORMAL_SCORES, Scaling
+from bacalc_bench.methods.stack.scaling import Scaling
 from bacalc_bench.support.arrays import Floats, Integers
 
 
@@ -106,39 +106,19 @@ class StackFit:
 
     @classmethod
     def restored(cls, stored: dict[str, Any]) -> "StackFit":
-        """The inverse of `stored`. A part that is damaged raises a ValueError or a KeyError."""
         blocks = {block["name"]: _restored_block(block) for block in stored["blocks"]}
-        combiner = _restored_combiner(stored["combiner"], len(blocks)) if blocks else None
-        ages = AgeDistribution(_finite(stored["ages"], "centres", -1), _finite(stored["ages"], "width").item())
-        return cls(Stacked(blocks, combiner, ages), _finite(stored, "offsets", YEARS))
+        combiner = None
+        if blocks:
+            combiner = Combiner(**{name: np.array(part, float) for name, part in stored["combiner"].items()})
+        ages = AgeDistribution(np.array(stored["ages"]["centres"], float), stored["ages"]["width"])
+        return cls(Stacked(blocks, combiner, ages), np.array(stored["offsets"], float))
 
 
 def _restored_block(stored: dict[str, Any]) -> BlockModel:
-    slopes = _finite(stored, "slopes", -1)
     scales = stored["scaling"]
     scaling = Scaling(
-        columns=_finite(scales, "columns", len(slopes)).astype(int),
-        quantiles=_finite(scales, "quantiles", len(slopes), len(NORMAL_SCORES)),
-        mean=_finite(scales, "mean", len(slopes)),
-        sd=_finite(scales, "sd", len(slopes)),
+        columns=np.array(scales["columns"], int),
+        quantiles=np.array(scales["quantiles"], float),
+        scores=np.array(scales["scores"], float),
     )
-    if scaling.columns.min() < 0 or scaling.sd.min() <= 0 or np.diff(scaling.quantiles).min() < 0:
-        raise ValueError("'scaling' is not as it can have been saved")
-    return BlockModel(scaling, slopes, _finite(stored, "intercept").item())
-
-
-def _restored_combiner(stored: dict[str, Any], blocks: int) -> Combiner:
-    return Combiner(
-        intercepts=_finite(stored, "intercepts", blocks),
-        slopes=_finite(stored, "slopes", blocks),
-        covariance=_finite(stored, "covariance", blocks, blocks),
-        usual_gap_variance=_finite(stored, "usual_gap_variance", blocks),
-    )
-
-
-def _finite(stored: dict[str, Any], name: str, *shape: int) -> Floats:
-    """A part of a saved fit, as finite numbers in the given shape."""
-    values = np.array(stored[name], dtype=float).reshape(shape)
-    if not (values.size and np.isfinite(values).all()):
-        raise ValueError(f"'{name}' is not as it can have been saved")
-    return values
+    return BlockModel(scaling, np.array(stored["slopes"], float), stored["intercept"])

@@ -2,9 +2,8 @@
 
 import numpy as np
 from helpers import same
-from scipy.stats import norm
 
-from bacalc_bench.methods.stack.scaling import NORMAL_SCORES, Scaling
+from bacalc_bench.methods.stack.scaling import Scaling
 
 
 def scaled(values):
@@ -12,9 +11,9 @@ def scaled(values):
     return Scaling.fit(x, np.array([0])).apply(x)[:, 0]
 
 
-def test_the_quantiles_are_numpys():
-    x = np.random.default_rng(0).lognormal(size=(101, 1))
-    same(Scaling.fit(x, np.array([0])).quantiles, np.quantile(x, norm.cdf(NORMAL_SCORES), axis=0).T)
+def test_the_training_people_get_a_mean_of_0_and_an_sd_of_1():
+    values = scaled(np.random.default_rng(0).lognormal(size=101))
+    same([values.mean(), values.std()], [0, 1])
 
 
 def test_raw_intensities_come_out_like_their_logarithms():
