@@ -5,15 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from bacalc_bench.methods.entries import EXACT
 from bacalc_bench.report.names import display_name
 from bacalc_bench.scoring.scores import Score, Scores
 from bacalc_bench.support.arrays import Floats
-from bacalc_bench.support.words import listed
+from bacalc_bench.support.words import counted, listed
 
-# Most pairs differ within their first few people, which spares comparing the others.
-FIRST_PEOPLE = 50
 # Results of identical scores differ by no more than this share, which lies below the digits that a page shows.
 SAME_RESULT = 1e-5
 
@@ -41,9 +40,10 @@ class SharedRow:
         return f"{name} [+{len(self.others)} identical]" if self.others else name
 
     @property
-    def display_names(self) -> list[str]:
-        """All the methods, for a sentence."""
-        return [display_name(score) for score in (self.score, *self.others)]
+    def in_sentence(self) -> str:
+        """What a sentence calls them, as "KDM (like 2 identical methods)"."""
+        name = display_name(self.score)
+        return f"{name} (like {counted(len(self.others), 'identical method')})" if self.others else name
 
 
 def shared_rows(scores: Scores, names: Iterable[str] | None = None) -> list[SharedRow]:
@@ -56,14 +56,17 @@ def shared_rows(scores: Scores, names: Iterable[str] | None = None) -> list[Shar
 
 def shared_rows_in(table: pd.DataFrame, scores: Scores, column: str = "method") -> list[SharedRow]:
     """The same for a table's methods. Identical ones stay apart if their results differ, as refitting can make them."""
-    results = table.drop(columns=[column, "rank"], errors="ignore")
+    methods = table[column].to_numpy()
+    results = [values.to_numpy() for name, values in table.items() if name not in (column, "rank")]
 
     def can_share(first: Score, second: Score) -> bool:
         if not _are_identical(first, second):
             return False
-        return _same_results(results[table[column] == first.name], results[table[column] == second.name])
+        ours = methods == first.name
+        theirs = methods == second.name
+        return all(_same_results(values[ours], values[theirs]) for values in results)
 
-    return _gathered(scores, table[column], can_share)
+    return _gathered(scores, methods, can_share)
 
 
 def without_repeats(table: pd.DataFrame, rows: Iterable[SharedRow]) -> pd.DataFrame:
@@ -97,7 +100,8 @@ def sharing_note(rows: Iterable[SharedRow]) -> str:
 
 
 def _are_identical(first: Score, second: Score) -> bool:
-    if first.kind != second.kind or not _agree(first.values[:FIRST_PEOPLE], second.values[:FIRST_PEOPLE]):
+    # Most pairs differ already in their first person, which spares comparing the others.
+    if first.kind != second.kind or abs(float(first.values[0]) - float(second.values[0])) > EXACT:
         return False
     # Outcomes are related to other values of a method that was trained on deaths than of a copy of its scores.
     if first.model.uses_outcome != second.model.uses_outcome:
@@ -105,17 +109,14 @@ def _are_identical(first: Score, second: Score) -> bool:
     return _agree(first.values, second.values) and _agree(first.measure, second.measure)
 
 
-def _same_results(first: pd.DataFrame, second: pd.DataFrame) -> bool:
-    """Whether two methods' rows agree wherever both have a value. A leader has no test against itself, for one."""
-    if len(first) != len(second):
+def _same_results(ours: NDArray[np.generic], theirs: NDArray[np.generic]) -> bool:
+    """Whether two methods' cells of a column agree where both have a value. A leader has no test against itself."""
+    if len(ours) != len(theirs):
         return False
-    numeric = first.select_dtypes("number").columns
-    ours = first[numeric].to_numpy(float, na_value=np.nan)
-    theirs = second[numeric].to_numpy(float, na_value=np.nan)
+    if ours.dtype != float:
+        return np.array_equal(ours.astype(str), theirs.astype(str))
     agree = np.isclose(ours, theirs, rtol=SAME_RESULT, atol=EXACT) | np.isnan(ours) | np.isnan(theirs)
-    our_text = first.drop(columns=numeric).to_numpy(str)
-    their_text = second.drop(columns=numeric).to_numpy(str)
-    return bool(agree.all()) and np.array_equal(our_text, their_text)
+    return bool(agree.all())
 
 
 def _agree(first: Floats, second: Floats) -> bool:

@@ -30,10 +30,11 @@ def with_display_names(table: Table, scores: Scores | None) -> NamedTable:
         names = {}
         for ending, shown_ending in {"": "", **table.endings}.items():
             names |= {name + ending: display_name(score) + shown_ending for name, score in scores.items()}
-            rows = _rows(table, method_columns, scores, ending) if table.share_rows else []
+            rows = _rows(table, method_columns, scores, ending) if table.share_rows and method_columns else []
             names |= {row.name + ending: row.label_with(shown_ending) for row in rows}
             repeats = [other.name + ending for row in rows for other in row.others]
-            data = data[~data[method_columns].isin(repeats).any(axis="columns")]
+            if repeats:
+                data = data[~data[method_columns].isin(repeats).any(axis="columns")]
             note = note or sharing_note(rows)
     for column in method_columns:
         data = _renamed(data, column, names)
@@ -52,12 +53,14 @@ def _rows(table: Table, method_columns: list[str], scores: Scores, ending: str) 
     """The methods that can share a row of this table, among those whose code names have the ending."""
     cells = set(table.data[method_columns].to_numpy().ravel())
     present = {name + ending: name for name in scores if name + ending in cells}
+    rows = shared_rows(scores, present.values())
+    if len(rows) == len(present):
+        return rows
     if len(method_columns) == 1:
         (column,) = method_columns
         shown = table.data.drop(columns=[name for name in table.hide if name != column], errors="ignore")
         own = shown[shown[column].isin(list(present))]
         return shared_rows_in(own.assign(**{column: own[column].map(present)}), scores, column)
-    rows = shared_rows(scores, present.values())
     # If all are identical, their pairs are all that the table has.
     return rows if len(rows) > 1 else []
 

@@ -97,7 +97,7 @@ def render(document: Document, exports: Exports) -> dict[str, Content]:
 @cache
 def _template() -> Template:
     templates = Environment(loader=FileSystemLoader(TEMPLATES), autoescape=True, trim_blocks=True, lstrip_blocks=True)
-    templates.globals.update(version=__version__, screen_widths=SCREEN_WIDTHS, zip=zip)
+    templates.globals.update(version=__version__, screen_widths=SCREEN_WIDTHS)
     return templates.get_template("report.html")
 
 

@@ -1,6 +1,7 @@
 """The two ways in which a pair of columns is drawn: one against the other, and their Bland-Altman plot."""
 
 from collections.abc import Sequence
+from copy import copy
 
 import numpy as np
 import pandas as pd
@@ -8,7 +9,6 @@ from matplotlib.axes import Axes
 
 from bacalc_bench.report import marks
 from bacalc_bench.report.formats import number
-from bacalc_bench.report.settings import TicksInView
 from bacalc_bench.report.style import DASHES, INK, Page
 from bacalc_bench.support.arrays import Floats
 
@@ -23,8 +23,7 @@ def scatter_pair(axes: Axes, x: Floats, y: Floats, colour: str, line: pd.DataFra
     marks.fitted_line(axes, line)
     limits = marks.span(x, y)
     marks.cloud(axes, x, y, colour, (limits, limits))
-    axes.yaxis.set_major_locator(TicksInView(4, steps=[1, 2, 5, 10]))
-    axes.xaxis.set_major_locator(TicksInView(4, steps=[1, 2, 5, 10]))
+    axes.yaxis.set_major_locator(copy(axes.xaxis.get_major_locator()))
 
 
 def differences(

@@ -1,5 +1,6 @@
 """Laying a table of text out so that it fits a screen or the paper. Widths are in digits, as CSS's unit ch is."""
 
+import html
 import math
 from dataclasses import dataclass
 
@@ -58,6 +59,15 @@ class ShownColumn:
         heading_width = BOLD * min(longest_word, NAME_WIDTH)
         return cls(heading, list(cells), kind, round(max(width, heading_width), 1), longest_word > NAME_WIDTH)
 
+    def html_cells(self, flagged: str | None) -> list[str]:
+        """Each cell carries its heading, which stands above it where rows are cards."""
+        heading = html.escape(self.heading)
+        cells = []
+        for cell in self.cells:
+            classes = f"{self.kind} flag" if cell == flagged else self.kind
+            cells.append(f'<td class="{classes}" data-heading="{heading}">{html.escape(cell)}</td>')
+        return cells
+
 
 def _width_of_number(text: str) -> float:
     narrow = sum(map(text.count, NARROW_CHARACTERS))
@@ -79,9 +89,10 @@ class Part:
         needed = self.width + SCREEN_PADDING * len(self.columns)
         return next((width for width in SCREEN_WIDTHS if width >= needed), SCREEN_WIDTHS[-1])
 
-    @property
-    def rows(self) -> list[tuple[str, ...]]:
-        return list(zip(*(column.cells for column in self.columns), strict=True))
+    def html_rows(self, flagged: str | None) -> list[str]:
+        """The cells of each row as escaped HTML. A loop in the template would take several times as long."""
+        columns = [column.html_cells(flagged) for column in self.columns]
+        return ["".join(cells) for cells in zip(*columns, strict=True)]
 
 
 def parts_of(text: pd.DataFrame, room: int) -> list[Part]:

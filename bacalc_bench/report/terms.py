@@ -68,6 +68,8 @@ TERMS = [
     Term("coverage", "the share of intervals that hold the true value"),
     Term("Monte Carlo error", "the uncertainty that comes of simulating only so many cohorts", ("Monte Carlo",)),
     Term("BA_E", "KDM's estimate from the markers alone, before it is drawn towards chronological age"),
+    Term("S²_BA", "KDM's estimate of how much biological age varies among people of one age"),
+    Term("KDM's r_char", "its summary of how strongly the markers correlate with age", ("r_char",)),
     Term("SHAP value", "the years that one variable adds to one person's predicted age", ("SHAP",)),
     Term("contextualised SHAP", "the SHAP value against people of the same age, and not of all ages"),
     Term("PPA deviation", "PPA minus its mean at the person's age", ("mean deviation",)),

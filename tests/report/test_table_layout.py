@@ -13,3 +13,9 @@ def test_parts_fit_and_hold_every_column_once_beside_the_labels(columns):
     assert all(part.width <= PAPER_WIDTH for part in parts)
     assert all(part.columns[0].heading == "Method" for part in parts)
     assert [column.heading for part in parts for column in part.columns[1:]] == list(estimates)
+
+
+def test_cells_and_headings_stay_text():
+    (part,) = parts_of(pd.DataFrame({'"><b>': ["<script>"]}), PAPER_WIDTH)
+    (row,) = part.html_rows(flagged=None)
+    assert row == '<td class="name" data-heading="&quot;&gt;&lt;b&gt;">&lt;script&gt;</td>'

@@ -22,7 +22,7 @@ def section(result: AgeResult) -> Section:
     if len(result.acceleration_by_age):
         blocks.append(Picture(figures.accelerations, result))
     blocks.append(Table("acceleration_by_age", result.acceleration_by_age))
-    return Section("Scores against age", blocks, rank=40)
+    return Section("Scores against age", blocks, rank=65)
 
 
 def verdicts_on_age(result: AgeResult) -> list[Verdict]:

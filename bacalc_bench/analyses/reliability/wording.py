@@ -23,7 +23,7 @@ from bacalc_bench.support.words import counted, listed
 
 TITLE = "Reliability"
 QUESTION = "Does it repeat?"
-RANK = 42
+RANK = 39
 # Koo and Li's words, each for an ICC from this value up.
 GRADES = {"excellent": 0.9, "good": 0.75, "moderate": 0.5, "poor": -math.inf}
 MARKERS_NAMED = 3
@@ -64,7 +64,7 @@ def section(result: ReliabilityResult) -> Section:
     counts = {"measured more than once": result.measured_again, "measured once": result.measured_once}
     best_first = result.table.sort_values("icc", ascending=False, kind="stable")
     retests = {retest.name: retest for retest in result.retests}
-    verdicts = [_verdict(retests[row.name], row.label) for row in shared_rows_in(best_first, result.methods)]
+    verdicts = [_verdict(retests[row.name], row.in_sentence) for row in shared_rows_in(best_first, result.methods)]
     return Section(
         TITLE,
         _blocks(result),
@@ -99,10 +99,10 @@ def _headline(result: ReliabilityResult, best_first: pd.DataFrame) -> str:
         return "These visits are too far apart to tell: real ageing and changes in health are counted as noise."
     table = without_repeats(best_first, shared_rows_in(best_first, result.methods))
     best, worst = [
-        f"{_shown(result, row.method)} (ICC {number(row.icc, 2)}, {_grade(row.icc)})"
+        f"{number(row.icc, 2)} for {_shown(result, row.method)} ({_grade(row.icc)})"
         for row in table.iloc[[0, -1]].itertuples()
     ]
-    sentence = f"{best} repeats best, and {worst} worst."
+    sentence = f"The ICC runs from {worst} to {best}."
     if len(table) == 1:
         only = table.iloc[0]
         name = _shown(result, only["method"])

@@ -134,7 +134,7 @@ def _verdict(method: SharedRow, result: SensitivityResult) -> Verdict:
     rows = _in_words(result.by_method[method.name])
     whole = rows.iloc[0]
     variants = rows.iloc[1:]
-    sentences = _on_scores(method.label, variants)
+    sentences = _on_scores(method.in_sentence, variants)
     lost: list[str] = []
     if result.has_outcome and pd.notna(whole["c_index"]) and variants["c_index"].notna().any():
         fitted = variants.dropna(subset="c_index")

@@ -21,7 +21,7 @@ from bacalc_bench.support.words import briefly_listed, listed
 
 TITLE = "Trajectories"
 HOW_FAST = "How fast do people age?"
-RANK = 41
+RANK = 38
 RATES_FILE = "rates.csv"
 MIXED_MODEL = (
     "Laird NM, Ware JH. Random-effects models for longitudinal data. Biometrics 1982;38:963-974. doi:10.2307/2529876."
@@ -43,7 +43,7 @@ CAPPED_COLUMNS = {f"capped_{name}": column for name, column in MODEL_COLUMNS.ite
 
 def section(result: TrajectoriesResult) -> Section:
     found = result.trajectories.found
-    verdicts = [Verdict(HOW_FAST, _on_rates(one, row.label), rank=RANK) for row, one in result.distinct]
+    verdicts = [Verdict(HOW_FAST, _on_rates(one, row.in_sentence), rank=RANK) for row, one in result.distinct]
     verdicts = with_headline(verdicts, _headline_on_rates(result))
     for name, why in result.trajectories.failures.items():
         verdicts.append(
@@ -224,7 +224,7 @@ def _distinct(result: TrajectoriesResult, associations: ByScore[Association]) ->
     if not found:
         return []
     rows = shared_rows_in(_association_table(associations, result.weighted), result.methods)
-    return [(row.label, found[row.name]) for row in rows]
+    return [(row.in_sentence, found[row.name]) for row in rows]
 
 
 def _on_outcome(result: TrajectoriesResult) -> list[Verdict]:

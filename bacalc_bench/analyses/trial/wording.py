@@ -173,7 +173,7 @@ def _verdicts(result: TrialResult) -> list[Verdict]:
     """One verdict for each arm, and one on what they rest on."""
     effects = _at(result.effects, result.main_visit)
     methods = shared_rows_in(effects, result.methods)
-    names = {method.name: method.label for method in methods}
+    names = {method.name: method.in_sentence for method in methods}
     distinct = without_repeats(effects, methods)
     texts = []
     for arm, own in distinct.groupby("arm", sort=False):
