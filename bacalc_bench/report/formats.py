@@ -86,9 +86,9 @@ def _decimal(value: float, format: Format) -> str:
         return "∞" if value > 0 else "-∞"
     if format == "p":
         return "< 0.001" if value < 0.001 else f"{value:.3f}"
-    if format == "share":
-        return f"{value:.2%}"
     # The format's z keeps a value that rounds to zero from showing a minus.
+    if format == "share":
+        return f"{value:z.2%}"
     if isinstance(format, int) and abs(value) < 1e6:
         return f"{value:z,.{format}f}"
     if value == round(value) and abs(value) < 1e12:

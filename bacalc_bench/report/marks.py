@@ -26,7 +26,7 @@ FINE_CELLS = 90
 RASTER_PIXELS = 300
 # How far above and below its row each of two estimates stands.
 PAIR_OFFSET = 0.17
-# The inches that a log axis needs for each step between ticks.
+# The inches that a short log axis needs for each step between ticks.
 LOG_TICK_SPACING = 0.3
 CLOUD_NOTE = "Shade shows how many people lie at a place, on a log scale."
 
@@ -237,5 +237,5 @@ def log_axis(axes: Axes, which: str, values: Floats) -> None:
         axis.set_major_locator(MaxNLocator(steps, steps=[1, 2, 5, 10]))
         axis.set_major_formatter(ScalarFormatter())
     else:
-        axis.set_major_locator(LogLocator(base=2 if ratio < 40 else 10, numticks=steps + 1))
+        axis.set_major_locator(LogLocator(base=2 if ratio < 40 else 10))
         axis.set_major_formatter("{x:g}")

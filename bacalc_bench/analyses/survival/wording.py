@@ -213,7 +213,8 @@ def _risk_verdicts(result: SurvivalResult) -> list[Verdict]:
         f"Follow-up can also end by {listed(result.competing)}, so hazard ratios are cause-specific. The absolute risk "
         f"by year {risks['years'].iloc[0]:.3g} is {listed(shares)} (Aalen-Johansen)."
     )
-    return [Verdict(f"What predicts {result.event}", text, rank=40)]
+    headline = f"Hazards are cause-specific, with {listed(result.competing)} as competing."
+    return [Verdict(f"What predicts {result.event}", text, rank=40, headline=headline)]
 
 
 def _methods(result: SurvivalResult) -> list[str]:
