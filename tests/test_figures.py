@@ -1,5 +1,5 @@
 import io
-from itertools import combinations
+from itertools import combinations, product
 
 import matplotlib.text
 import pandas as pd
@@ -39,7 +39,8 @@ OF_STUDIES = [
     "leaderboard",
     "head_to_head",
 ]
-OF_OTHERS = ["Plate", "imputers", "correlation_matrix", "two_columns", "simulation_errors", "timings"]
+OF_MODELS = ["marker_curves", "kdm_curves", "blocks", "block_markers", "hidden_values"]
+OF_OTHERS = ["Plate", "imputers", "correlation_matrix", "two_columns", "simulation_errors", "timings", *OF_MODELS]
 OF_TWO_VISITS = ["reliability", "noise_shares", "sensitivity"]
 OF_TRIALS = ["trajectories", "trial_effects", "exposure_classes", "exposure_curves"]
 OF_PPA = [name for name in figures.__all__ if name not in OF_STUDIES + OF_OTHERS + OF_TWO_VISITS + OF_TRIALS]
@@ -176,6 +177,15 @@ def test_the_other_figures(width):
         }
     )
     check(figures.timings(timings.astype({"bioage_seconds": float}), width), width)
+
+
+def test_the_figures_of_fitted_models():
+    blocks = {"kidney": ["bun", "creatinine"], LONG_NAME: ["sbp"]}
+    of_stack = run_study(Study(data=["demo"], blocks=blocks, analyses=[]))
+    curved = {"methods": ["gam-age", "kdm-spline"], "markers": ["sbp", "bun", "rdw"]}
+    of_curves = run_study(Study(data=["demo"], analyses=["imputers"], **curved))
+    for name, width in product(OF_MODELS, WIDTHS):
+        check(getattr(figures, name)(of_stack if name.startswith("block") else of_curves, width), width)
 
 
 def test_text_is_shown_as_typed():

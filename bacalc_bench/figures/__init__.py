@@ -7,6 +7,7 @@ folder of the analysis that the figure belongs to.
 from bacalc_bench.analyses.comparison.figures import two_columns
 from bacalc_bench.analyses.simulation.figures import simulation_errors
 from bacalc_bench.evidence.timing_figure import timings
+from bacalc_bench.figures.of_models import block_markers, blocks, hidden_values, kdm_curves, marker_curves
 from bacalc_bench.figures.of_outcomes import (
     deciles,
     exposure_classes,
@@ -48,6 +49,8 @@ __all__ = [
     "against_age",
     "against_reference",
     "bland_altman",
+    "block_markers",
+    "blocks",
     "cluster_decisions",
     "cluster_map",
     "cluster_signatures",
@@ -60,9 +63,12 @@ __all__ = [
     "exposure_curves",
     "forest",
     "head_to_head",
+    "hidden_values",
     "importance_by_age",
     "imputers",
+    "kdm_curves",
     "leaderboard",
+    "marker_curves",
     "model_comparison",
     "noise_shares",
     "reliability",
