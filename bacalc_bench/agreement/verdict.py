@@ -11,7 +11,7 @@ from bacalc_bench.agreement.diagnosis.recovered import RecoveredFormula
 from bacalc_bench.agreement.diagnosis.results import Diagnosis
 from bacalc_bench.agreement.differences import gaps_between
 from bacalc_bench.support.arrays import Floats
-from bacalc_bench.support.words import counted
+from bacalc_bench.support.words import counted, listed
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,6 +46,8 @@ class Verification:
         The column, and the method's scores.
     differing, one_sided : int
         The rows beyond the tolerance; and those of them that only one side scores.
+    unscored : int
+        The rows that neither side scores. They count neither as passed nor as failed.
     worst : pandas.DataFrame
         The rows that differ most.
     diagnosis : Diagnosis
@@ -103,6 +105,10 @@ class Verification:
     def one_sided(self) -> int:
         return int(np.count_nonzero(np.isnan(self.given) != np.isnan(self.expected)))
 
+    @property
+    def unscored(self) -> int:
+        return int(np.count_nonzero(np.isnan(self.given) & np.isnan(self.expected)))
+
     def summary(self) -> list[str]:
         """The verdict and its causes.
 
@@ -118,24 +124,26 @@ class Verification:
         'FAIL: the column differs from kdm'
         """
         verdict, *details = self._verdict_and_details()
-        return [verdict, self.finding, *details] if self.finding else [verdict, *details]
+        # A finding names the markers itself.
+        basis = self.finding or f"{self.against} was computed from {listed(self.markers)}."
+        return [verdict, basis, *details]
 
     def _verdict_and_details(self) -> list[str]:
         gaps = gaps_between(self.given, self.expected)
         rows = len(self.given)
         allowed = f"its rounding to {self.rounding}" if self.rounding else f"{self.tolerance:g} {self.unit}"
         against = f"{self.against} ({self.reference['source']})" if self.reference else self.against
+        compared = f"{rows - self.unscored:,} rows that have a score" if self.unscored else f"{rows:,} rows"
+        neither = f" Neither side scores the other {counted(self.unscored, 'row')}." if self.unscored else ""
         if self.passed:
-            unscored = int(np.count_nonzero(np.isnan(self.expected)))
-            which = f"all {rows - unscored:,} rows that have a score" if unscored else f"all {rows:,} rows"
-            neither = f" Neither side scores the other {unscored:,} rows." if unscored else ""
             return [
-                f"PASS: the column matches {against} within {allowed} in {which}; "
+                f"PASS: the column matches {against} within {allowed} in all {compared}; "
                 f"the largest difference is {gaps.max(initial=0):.3g}.",
                 self.scope + neither,
             ]
         lines = [
-            f"FAIL: the column differs from {against} by more than {allowed} in {self.differing:,} of {rows:,} rows."
+            f"FAIL: the column differs from {against} by more than {allowed} in {self.differing:,} of {compared}."
+            + neither
         ]
         if len(gaps):
             lines.append(
@@ -174,6 +182,7 @@ class Verification:
             "rows": len(self.given),
             "differing": self.differing,
             "one_sided": self.one_sided,
+            "unscored": self.unscored,
             "mae": gaps.mean() if len(gaps) else None,
             "largest_difference": gaps.max() if len(gaps) else None,
             "causes": [asdict(cause) for cause in self.causes],

@@ -83,3 +83,19 @@ def test_with_its_training_people_a_fitted_model_is_diagnosed_in_full(demo):
     model = get_method("kdm", markers=PANEL).fit(train)
     signed = get_method("kdm", markers=PANEL, r_char="signed").fit(train).predict(others)
     assert causes(others, signed, model, train=train) == ["signed-r-char"]
+
+
+@pytest.mark.parametrize(("shift", "counted"), [(0, "in all 90 rows that have"), (1, "in 90 of 90 rows that have")])
+def test_rows_that_neither_side_scores_neither_pass_nor_fail(demo, shift, counted):
+    people = demo.dropna().head(100).copy()
+    people.iloc[:10, people.columns.get_loc("sbp")] = np.nan
+    model = get_method("kdm", markers=["sbp", "bun", "hba1c"], max_missing=0).fit(people)
+    result = verify(people, model.predict(people) + shift, model)
+    assert counted in result.summary()[0]
+    assert "Neither side scores the other 10 rows." in " ".join(result.summary())
+    assert result.to_dict()["unscored"] == 10
+
+
+def test_the_summary_names_the_markers(demo):
+    result = verify(demo, "true_age", "kdm", markers=["sbp", "bun", "hba1c"])
+    assert result.summary()[1] == "kdm was computed from sbp, bun and hba1c."
