@@ -1,220 +1,191 @@
-"""The form's values as a study, with each complaint tied to the field that it concerns."""
+"""The form as it stands: which fields it shows, and what they hold, offer and say."""
 
-import csv
-import re
-import shutil
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
-from pathlib import Path
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, field
 
-from shiny.types import FileInfo
-
-from bacalc_bench.data.cohort import build_cohort, read_age
+from bacalc_bench.app.answers import Answers
+from bacalc_bench.app.fields import COLUMNS_STEP, FORMAT, OWN_FILES
+from bacalc_bench.app.filling import Survivors, with_guesses
+from bacalc_bench.app.menus import Menus, classes_of, menus_of_answers, menus_of_columns, standing_menus
+from bacalc_bench.app.questions import FOLLOW_UP, QUESTIONS, Question
+from bacalc_bench.app.reading import READING_FIELDS, Reading
+from bacalc_bench.app.study_keys import parsed_lines
 from bacalc_bench.data.cohorts.built_in import COHORTS
 from bacalc_bench.data.dataset import Dataset
-from bacalc_bench.data.follow_up import FollowUp
-from bacalc_bench.data.roles import Roles
-from bacalc_bench.data.sample import sample_of
-from bacalc_bench.data.screening import Screening
-from bacalc_bench.methods.hd import AGE_RANGE
-from bacalc_bench.methods.registry import list_methods
-from bacalc_bench.study.opening import OpenStudy, open_study
-from bacalc_bench.study.setups import set_up_methods
-from bacalc_bench.study.study import Study, make_study
-from bacalc_bench.support.errors import BacalcError, InputError
+from bacalc_bench.data.follow_up import states_of
+from bacalc_bench.methods.method import Method
+from bacalc_bench.methods.registry import find_entry
+from bacalc_bench.study.scoring import SETTLED_BY_FITTING
+from bacalc_bench.study.setups import set_up
+from bacalc_bench.study.study import NOT_FOR_BLOCKS, Study
+from bacalc_bench.support.errors import BacalcError
+from bacalc_bench.support.words import listed
 
-UPLOAD = "upload"
-# The fields that say how to read the files, and those that each choose a column. Both are named as a study's keys.
-READING = ("below_limit", "decimal", "missing", "sheet", "encoding", "rename")
-ROLES = ("age", "id", "visit", "sex", "by", "time", "event")
-# The form's own words for the command line's options, which messages name.
-FIELD_NAMES = {
-    "--below-limit": "“Values such as <0.2”",
-    "--missing": "“Also means missing”",
-    "--decimal": "“Decimal mark”",
-    "--sheet": "“Sheet”",
-    "--encoding": "“Text encoding”",
-    "--time-unit": "“Unit of time”",
-    "--event-value": "“Value that means death”",
-    "--reference": "“Reference ages for HD”",
-    "--impute": "“Imputation”",
-    "--max-missing": "“Largest share missing”",
-    "--time": "“Follow-up time”",
-    "--event": "“Event”",
-    "--unit": "“Units”",
-    "--rename": "“Rename columns”",
-    "--real": "“All values are real”",
-    "--visit": "“Date or number of the visit”",
-    "--id": "“ID”",
-    "--markers": "“Markers”",
-}
+TRAINING_FIELDS = ("markers", "train", "train_files", "train_where")
+REFERENCE_FIELDS = ("reference", "reference_file")
+TOO_LATE_FOR_A_MODEL = (*SETTLED_BY_FITTING, *TRAINING_FIELDS, *REFERENCE_FIELDS, "methods", "clocks", "against")
 
 
 @dataclass(frozen=True, kw_only=True)
-class Answers:
-    """The form as the browser sent it. A field that was left empty is "".
+class Form:
+    """`answers` are those of the `shown` fields alone, so nothing that the user cannot see has any effect.
 
-    Columns come as their positions, so that a name never has to survive the browser. `columns` has the position for
-    each of the `ROLES`, and `units` the unit for each position.
+    `choices` are those that the user has set. `hints` add to a field's own, and `warnings` tell of lost choices.
     """
 
-    columns: Mapping[str, str]
-    markers: Sequence[str]
-    real: Sequence[str]
-    add_map: bool
-    units: Mapping[int, str]
-    time_unit: str
-    event_value: str
-    impute: str
-    max_missing: float | None
-    reference: str
+    reading: Reading
+    choices: Answers
+    answers: Answers
+    shown: list[str]
+    menus: Menus
+    question: Question | None = None
+    hints: dict[str, str] = field(default_factory=dict)
+    warnings: dict[str, str] = field(default_factory=dict)
 
 
-class FieldError(Exception):
-    """A complaint, to be shown beneath the `field` that it concerns."""
+def form_for(choices: Answers, reading: Reading) -> Form:
+    """The form for some data, given what the user has chosen so far, on these data or on earlier ones."""
+    shown = _fields_of_reading(choices, reading)
+    menus = standing_menus()
+    if reading.table is None:
+        return Form(reading=reading, choices=choices, answers=choices.only(shown), shown=shown, menus=menus)
 
-    def __init__(self, field: str, message: str) -> None:
-        in_the_forms_words = re.sub(r"--[a-z-]+", lambda option: FIELD_NAMES.get(option[0], option[0]), message)
-        super().__init__(in_the_forms_words)
-        self.field = field
+    data = reading.table.data
+    menus |= menus_of_columns(reading.table)
+    survivors = Survivors(data, _new_names(choices))
+    choices = survivors.among(choices, menus)
+    answers = with_guesses(choices, reading.table, reading.training)
+    dependent_menus = menus_of_answers(data, answers)
+    answers = survivors.among(answers, dependent_menus)
+    menus |= dependent_menus
+
+    question = QUESTIONS.get(choices.text("question"))
+    shown += [key for group in COLUMNS_STEP for key in group.keys]
+    shown.append("question")
+    needless = {key for key in ("units", "score_kinds") if not menus[key]}
+    if not (answers.has("event") or answers.has("competing")):
+        needless.add("competing")
+    hints = _hints_on_data(data, answers)
+    if question:
+        models = _chosen_models(answers, question)
+        shown += _fields_taken(question, answers)
+        needless |= _needless_fields(answers, question, models)
+        hints |= _hints_on_methods(_without_blocks(models, answers))
+    shown = [key for key in dict.fromkeys(shown) if key not in needless]
+    return Form(
+        reading=reading,
+        choices=choices,
+        answers=answers.only(shown),
+        shown=shown,
+        menus=menus,
+        question=question,
+        hints=hints,
+        warnings={key: _on_lost_choices(names) for key, names in survivors.lost.items()},
+    )
 
 
-@contextmanager
-def concerning(field: str) -> Iterator[None]:
-    """Turn an error within the block into a complaint about a field."""
+def _fields_of_reading(choices: Answers, reading: Reading) -> list[str]:
+    """These are shown even if the data were refused, since they are the way on."""
+    shown = ["source"]
+    if choices.text("source") not in COHORTS:
+        shown.append("data")
+        if choices.has("data") or choices.has("more_rows"):
+            shown.append("more_rows")
+    if reading.table or reading.complaint:
+        shown += ["join", *FORMAT.keys, *READING_FIELDS]
+    return shown
+
+
+def _new_names(choices: Answers) -> dict[str, str]:
+    """The renamings. These have been parsed before, or there would be no data."""
+    new_names = parsed_lines(choices, "rename")
+    assert isinstance(new_names, dict)
+    return new_names
+
+
+def _fields_taken(question: Question, answers: Answers) -> list[str]:
+    """A further analysis brings the fields of its own question along."""
+    taken = list(question.takes)
+    if "analyses" in taken:
+        for name in answers.picks["analyses"]:
+            if name in QUESTIONS:
+                taken += QUESTIONS[name].takes
+    return taken
+
+
+def _chosen_models(answers: Answers, question: Question) -> list[Method]:
+    """The chosen methods, each with the defaults that it has in this question's command."""
+    names = answers.picks["methods"]
+    if question.command == "verify":
+        names = [answers.text("against")] if answers.has("against") else []
+    without_options = Study(data=["demo"])
     try:
-        yield
-    except (BacalcError, OSError) as error:
-        raise FieldError(field, str(error)) from None
+        return [set_up(without_options, name, alone=question.command != "run").model for name in names]
+    except BacalcError:
+        # An installed package's method may fail to load. The job says why.
+        return []
 
 
-def offered_methods() -> dict[str, str]:
-    """Each method's summary by its name. Only registered names are offered: any other could name code to run."""
-    return {entry.name: entry.summary for entry in list_methods()}
+def _without_blocks(models: list[Method], answers: Answers) -> list[Method]:
+    """Blocks are the panel of a method that takes them, and it fills no gaps."""
+    return [model for model in models if not (answers.has("blocks") and "blocks" in model.get_params())]
 
 
-def keep_uploads(uploads: Sequence[FileInfo], folder: Path) -> list[str]:
-    """Copy uploads under their own names, which tell their formats, each in a folder of its own."""
-    for earlier in folder.iterdir():
-        shutil.rmtree(earlier)
-    paths = []
-    for number, upload in enumerate(uploads):
-        # The name is the browser's word, so it must not lead out of the folder.
-        name = re.split(r"[/\\]", upload["name"])[-1].strip(".")
-        path = folder / str(number) / (name or "data")
-        path.parent.mkdir()
-        shutil.copyfile(upload["datapath"], path)
-        paths.append(str(path))
-    return paths
+def _needless_fields(answers: Answers, question: Question, models: list[Method]) -> set[str]:
+    """Of the fields that the question takes, those that would have no effect beside the other answers."""
+    options = {option for model in models for option in model.get_params()}
+    method_is_open = question.command == "verify" and not models
+    needless: set[str] = set()
+    if "model" in question.takes and answers.has("model"):
+        needless.update(TOO_LATE_FOR_A_MODEL, ["blocks"])
+    without_blocks = _without_blocks(models, answers)
+    if models and not without_blocks:
+        needless.update(NOT_FOR_BLOCKS)
+    if not (method_is_open or any(model.trained for model in without_blocks)):
+        needless.add("markers")
+    if not (method_is_open or "reference" in options):
+        needless.update(REFERENCE_FIELDS)
+    if "blocks" not in options:
+        needless.add("blocks")
+    if answers.text("train") != OWN_FILES:
+        needless.add("train_files")
+    if not answers.has("period"):
+        needless.add("late_from")
+    if not any(name.startswith("ppa") for name in answers.picks["analyses"]):
+        needless.add("effort")
+    return needless
 
 
-def load(source: str, files: list[str], reading: Mapping[str, str]) -> OpenStudy:
-    """Read a built-in cohort, or the uploaded files as the `READING` fields say."""
-    keys: dict[str, object]
-    if source == UPLOAD:
-        keys = {key: text for key, text in reading.items() if text.strip()}
-        keys |= {"data": files, "missing": _codes(reading["missing"]), "rename": _renamings(reading["rename"])}
-    elif source in COHORTS:
-        keys = {"data": [source]}
-    else:
-        raise FieldError("data", "Choose a cohort from the list.")
-    with concerning("data"):
-        return open_study(make_study(keys), needs_markers=False)
+def _hints_on_data(data: Dataset, answers: Answers) -> dict[str, str]:
+    hints = {}
+    if data.provenance.cohort:
+        hints["source"] = data.provenance.credit
+    if classes_of(data, answers.text("event")):
+        hints["event"] = f"It holds {states_of(data.variable(answers.text('event')))}."
+    if answers.has("time") or answers.has("event"):
+        hints |= {key: "Without it, no follow-up is used." for key in FOLLOW_UP if not answers.has(key)}
+    return hints
 
 
-def _codes(text: str) -> list[str]:
-    """The codes between spaces. One that holds a space itself goes in double quotes, as messages show it."""
-    return [code for code in next(csv.reader([text], delimiter=" ")) if code]
+def _hints_on_methods(models: list[Method]) -> dict[str, str]:
+    """The defaults for missing markers differ between methods, presets and published clocks."""
+    if not models:
+        return {"markers": "Choose none, and they are found from the column."}
+    return {
+        "impute": _defaults(models, lambda model: model.impute),
+        "max_missing": _defaults(models, lambda model: f"{model.max_missing:g}"),
+    }
 
 
-def _renamings(text: str) -> dict[str, str]:
-    """The new name for each old one, from lines of OLD=NEW."""
-    renamings = {}
-    for line in filter(str.strip, text.splitlines()):
-        old, _, new = line.strip().strip('"').rpartition("=")
-        if not old.strip() or not new.strip():
-            raise FieldError("data", f"Each line of --rename is OLD=NEW, not '{line}'.")
-        renamings[old.strip()] = new.strip()
-    return renamings
+def _defaults(models: list[Method], default_of: Callable[[Method], str]) -> str:
+    names_by_default = defaultdict(list)
+    for model in models:
+        names_by_default[default_of(model)].append(find_entry(model.name).display_name)
+    clauses = [f"{default} for {listed(names)}" for default, names in names_by_default.items()]
+    return f"The default is {'; '.join(clauses)}."
 
 
-def configure(loaded: OpenStudy, answers: Answers, methods: list[str], methods_field: str) -> Study:
-    """Check each field in turn, and give the study that they describe. `methods` were chosen in `methods_field`."""
-    data = loaded.data
-    columns = {role: data.headers[int(place)] if place else None for role, place in answers.columns.items()}
-    _check_age(data, columns["age"])
-    if columns["visit"] and not columns["id"]:
-        raise FieldError("visit", "Choose the column of IDs too.")
-    real = [data.headers[int(place)] for place in answers.real]
-    markers = _markers(data, answers, columns["age"], real)
-    units = {data.headers[place]: unit for place, unit in answers.units.items() if unit}
-    with concerning("units"):
-        data = data.with_units(units)
-    follow_up = _follow_up(data, answers, columns["time"], columns["event"])
-    if not AGE_RANGE.match(answers.reference):
-        raise FieldError("reference", "Give two ages, such as 20-30.")
-    if not methods or not set(methods) <= set(offered_methods()):
-        raise FieldError(methods_field, "Choose a method from the list.")
-    # The share is the only value that is still unchecked.
-    with concerning("max_missing"):
-        study = loaded.study.updated(
-            **columns,
-            **follow_up,
-            markers=markers,
-            real=real,
-            units=units,
-            methods=methods,
-            reference=answers.reference,
-            # Left empty, these two let a preset keep its own tool's rule when a column is verified.
-            impute=answers.impute or None,
-            max_missing=answers.max_missing,
-        )
-    _check_units_of_published_clocks(data, study)
-    return study
-
-
-def _check_age(data: Dataset, age: str | None) -> None:
-    if age is None:
-        raise FieldError("age", "Choose the column of age.")
-    with concerning("age"):
-        read_age(data.variable(age))
-
-
-def _markers(data: Dataset, answers: Answers, age: str | None, real: list[str]) -> list[str]:
-    """The chosen markers, once their columns have been read as a method would read them."""
-    markers = [data.headers[int(place)] for place in answers.markers]
-    if answers.add_map:
-        markers.append("map")
-    if not markers or age in markers:
-        raise FieldError("markers", "Choose at least one marker, and not age itself.")
-    with concerning("markers"):
-        sample_of(build_cohort(data, Roles(markers=markers)), Screening(real=real, swayed_by_one_value=False))
-    return markers
-
-
-def _follow_up(data: Dataset, answers: Answers, time: str | None, event: str | None) -> dict[str, str | None]:
-    """Check the follow-up, if there is any, and give the keys of a study that go with its two columns."""
-    if not time and not event:
-        return {}
-    incomplete = "Follow-up needs a time, its unit and an event."
-    if not time:
-        raise FieldError("time", incomplete)
-    if not answers.time_unit:
-        raise FieldError("time_unit", incomplete)
-    if not event:
-        raise FieldError("event", incomplete)
-    event_value = answers.event_value.strip() or None
-    with concerning("time"):
-        if (data.variable(time).numbers < 0).any():
-            raise InputError("A follow-up time is negative.")
-    with concerning("event_value"):
-        FollowUp.read(data.variable(time), answers.time_unit, data.variable(event), event_value)
-    return {"time_unit": answers.time_unit, "event_value": event_value}
-
-
-def _check_units_of_published_clocks(data: Dataset, study: Study) -> None:
-    with concerning("units"):
-        for setup in set_up_methods(study):
-            if not setup.model.trained:
-                setup.model.read(data)
+def _on_lost_choices(names: list[str]) -> str:
+    quoted = listed(f"'{name}'" for name in names)
+    return f"You chose {quoted}, which these data do not have."

@@ -12,8 +12,11 @@ from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
-from bacalc_bench.app.layout import page
+from bacalc_bench.app.answers import Answers
+from bacalc_bench.app.layout import STATIC, page
+from bacalc_bench.app.reading import Reader
 from bacalc_bench.app.session import serve_tab
+from bacalc_bench.app.worker import load_ahead
 from bacalc_bench.support.errors import InputError
 
 LOOPBACK = "127.0.0.1"
@@ -49,8 +52,14 @@ def serve(port: int, open_browser: bool, tell: Callable[[str], None]) -> None:
         listener = socket.create_server((LOOPBACK, port))
     except OSError as error:
         raise InputError(f"Port {port} cannot be used ({error.strerror}). Choose another with --port.") from None
+    # Otherwise a small message waits for the browser to acknowledge the one before it, which takes 40 ms.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
     address = f"http://{LOOPBACK}:{listener.getsockname()[1]}"
-    settings = uvicorn.Config(only_own_pages(App(page(), serve_tab)), log_level="warning", timeout_graceful_shutdown=3)
+    load_ahead()
+    # This loads the catalogue and starts the readers, for which the first preview would otherwise wait.
+    Reader().read(Answers(texts={"source": "demo"}))
+    app = App(page(), serve_tab, static_assets=STATIC)
+    settings = uvicorn.Config(only_own_pages(app), log_level="warning", timeout_graceful_shutdown=3)
     tell(f"The app is at {address} (Ctrl-C stops it).")
     if open_browser:
         webbrowser.open(address)

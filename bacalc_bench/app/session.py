@@ -2,25 +2,38 @@
 
 import asyncio
 import tempfile
-from collections.abc import AsyncIterator, Callable
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from shiny import Inputs, Outputs, Session, reactive, render, ui
-from shiny.types import SilentException
-from starlette.responses import HTMLResponse
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, Response, StreamingResponse
 
-from bacalc_bench.app import form, layout
-from bacalc_bench.app.form import Answers, FieldError, concerning
-from bacalc_bench.app.jobs import DOWNLOADS, Download, Finished, Job, Progress, carry_out
-from bacalc_bench.study.opening import OpenStudy
-from bacalc_bench.support.progress import listening
+from bacalc_bench.app import preview, results
+from bacalc_bench.app.answers import Answers
+from bacalc_bench.app.asking import job_of
+from bacalc_bench.app.fields import FIELDS, Kind
+from bacalc_bench.app.form import Form, form_for
+from bacalc_bench.app.messages import without_folders
+from bacalc_bench.app.reading import Reader
+from bacalc_bench.app.uploads import Uploads, with_upload, without_file
+from bacalc_bench.app.worker import Failed, Finished, Progress, Worker
+from bacalc_bench.support.errors import InputError
 
-PROGRESS_SECONDS = 0.3
-VERIFY_FIELDS = ("column", "against")
 
+@dataclass(frozen=True)
+class Run:
+    """One press of Run, and the answers that it was for. One that never started, or was cancelled, has no worker."""
 
-class Closed(Exception):
-    """Ends work whose tab has gone."""
+    answers: Answers
+    worker: Worker | None = None
+    outcome: Finished | Failed | None = None
+
+    @property
+    def is_under_way(self) -> bool:
+        return self.worker is not None and self.outcome is None
 
 
 def serve_tab(input: Inputs, output: Outputs, session: Session) -> None:
@@ -39,193 +52,163 @@ class Tab:
     def __init__(self, input: Inputs, session: Session) -> None:
         self.input = input
         self.session = session
-        temporary = tempfile.TemporaryDirectory(prefix="bacalc-bench-")
-        session.on_ended(temporary.cleanup)
-        self.folder = Path(temporary.name)
+        self.temporary = tempfile.TemporaryDirectory(prefix="bacalc-bench-", ignore_cleanup_errors=True)
+        self.folder = Path(self.temporary.name)
+        session.on_ended(self._close)
 
-        self.uploads = reactive.calc(self._keep_uploads)
-        self.loading = reactive.calc(self._load)
-        self.work = reactive.ExtendedTask(self._work)
-        self.complaint: reactive.Value[FieldError | None] = reactive.value(None)
-        self.report: reactive.Value[Finished | None] = reactive.value(None)
-        self.verification: reactive.Value[Finished | None] = reactive.value(None)
-        # Not reactive, because the job's thread writes it. The page looks at it every so often.
-        self.progress = Progress("")
+        self.reader = Reader()
+        self.uploads: reactive.Value[Uploads] = reactive.value({})
+        self.form = reactive.calc(self._form)
+        self.run: reactive.Value[Run | None] = reactive.value(None)
+        self.progress = reactive.value(Progress(""))
+        self.worker: Worker | None = None
+        # asyncio drops a task that nothing refers to.
+        self.following: asyncio.Task[None] | None = None
 
     def react_to_user(self) -> None:
-        """Connect new data, the two buttons and the end of a job to what should follow."""
-        reactive.effect(self._forget_earlier_data)
-        reactive.effect(reactive.event(self.input.run)(self._run))
-        reactive.effect(reactive.event(self.input.verify)(self._verify))
-        reactive.effect(self._collect)
+        """Connect uploads, choices and the buttons to what should follow."""
+        for key, field in FIELDS.items():
+            if field.kind in (Kind.FILE, Kind.FILES):
+                self._accept_uploads(key)
+        reactive.effect(reactive.event(self.input.remove_file)(self._remove_file))
+        reactive.effect(self._send_form)
+        reactive.effect(reactive.event(self.input.run)(self._start))
+        reactive.effect(reactive.event(self.input.cancel)(self._cancel))
 
     def fill_page(self, output: Outputs) -> None:
         """Connect each place in the page, by its ID, to what it shows."""
         places: dict[str, Callable[[], ui.TagChild]] = {
-            "fields": self._show_form,
+            "refusal": self._show_refusal,
+            "size": self._show_size,
             "preview": self._show_preview,
-            "verify_form": self._show_verify_form,
             "progress": self._show_progress,
-            "report": self._show_report,
-            "verification": self._show_verification,
+            "result": self._show_result,
         }
         for place, show in places.items():
-            output(id=place)(render.ui(show))
-        for field in layout.FIELDS:
-            self._place_complaint(output, field)
-        for download in DOWNLOADS:
-            self._offer(output, download)
+            output(id=place, suspend_when_hidden=False)(render.ui(show))
 
-    # The data
+    def _close(self) -> None:
+        self._stop_worker()
+        self.temporary.cleanup()
 
-    def _keep_uploads(self) -> list[str]:
-        return form.keep_uploads(self.input.files() or [], self.folder)
+    # The form
 
-    def _load(self) -> OpenStudy | FieldError | None:
-        """The data, or why they cannot be read, or None while there are none."""
-        source = self.input.source()
-        if source == form.UPLOAD and not self.uploads():
-            return None
-        reading = {name: self.input[name]() for name in form.READING}
+    def _accept_uploads(self, key: str) -> None:
+        @reactive.effect
+        @reactive.event(self.input[key])
+        def accept() -> None:
+            self.uploads.set(with_upload(self.uploads(), key, self.input[key](), self.folder))
+
+    def _remove_file(self) -> None:
+        self.uploads.set(without_file(self.uploads(), self.input.remove_file()))
+
+    def _form(self) -> Form:
+        choices = Answers.model_validate({**self.input.choices(), "files": self.uploads()})
+        return form_for(choices, self.reader.read(choices))
+
+    async def _send_form(self) -> None:
+        """Tell form.js what to show. By the revision, it knows whether the user has gone on meanwhile."""
+        form = self.form()
+        run = self.run()
+        message = {
+            "revision": self.input.choices()["revision"],
+            "shown": form.shown,
+            "menus": form.menus,
+            **form.answers.model_dump(exclude={"files"}),
+            "files": {key: [path.name for path in paths] for key, paths in form.answers.files.items()},
+            "hints": form.hints,
+            "warnings": form.warnings,
+            "ready": form.question is not None or run is not None,
+            "stale": run is not None and run.answers != form.answers,
+        }
+        await self.session.send_custom_message("form", message)
+
+    # The job
+
+    def _start(self) -> None:
+        form = self.form()
+        self._stop_worker()
         try:
-            return form.load(source, self.uploads(), reading)
-        except FieldError as error:
-            return error
-
-    def _loaded(self) -> OpenStudy:
-        """The data. While there are none, whatever asked for them stops quietly and shows nothing."""
-        loading = self.loading()
-        if not isinstance(loading, OpenStudy):
-            raise SilentException
-        return loading
-
-    def _forget_earlier_data(self) -> None:
-        loading = self.loading()
-        self.complaint.set(loading if isinstance(loading, FieldError) else None)
-        with reactive.isolate():
-            self.work.cancel()
-        self.report.set(None)
-        self.verification.set(None)
-
-    # The jobs
-
-    def _run(self) -> None:
-        self._start(list(self.input.methods()), methods_field="methods")
-
-    def _verify(self) -> None:
-        if not self.input.column():
-            self.complaint.set(FieldError("column", "Choose the column of your scores."))
+            job = job_of(form)
+        except InputError as error:
+            self.run.set(Run(form.answers, outcome=Failed(str(error))))
             return
-        column = self._loaded().data.headers[int(self.input.column())]
-        self._start([self.input.against()], methods_field="against", column=column)
+        self.worker = Worker(job, self.folder)
+        run = Run(form.answers, self.worker)
+        self.run.set(run)
+        self.progress.set(Progress("Starting"))
+        self.following = asyncio.create_task(self._follow(self.worker, run))
 
-    def _start(self, methods: list[str], methods_field: str, column: str | None = None) -> None:
-        """Start a job, unless the form has a fault."""
-        try:
-            study = form.configure(self._loaded(), self._answers(), methods, methods_field)
-        except FieldError as error:
-            self.complaint.set(error)
-            return
-        self.complaint.set(None)
-        self.progress = Progress("Starting")
-        self.work(Job(study, column))
+    def _cancel(self) -> None:
+        run = self.run()
+        if run and run.is_under_way:
+            self._stop_worker()
+            self.run.set(Run(run.answers))
 
-    def _answers(self) -> Answers:
-        open_units = layout.undeclared_units(self._loaded().data)
-        return Answers(
-            columns={role: self.input[role]() for role in form.ROLES},
-            markers=self.input.markers(),
-            real=self.input.real(),
-            add_map=self.input.map(),
-            units={place: self.input[f"unit_{place}"]() for place in open_units},
-            time_unit=self.input.time_unit(),
-            event_value=self.input.event_value(),
-            impute=self.input.impute(),
-            max_missing=self.input.max_missing(),
-            reference=self.input.reference(),
-        )
+    def _stop_worker(self) -> None:
+        if self.worker:
+            self.worker.stop()
+        self.worker = None
 
-    async def _work(self, job: Job) -> Finished | FieldError:
-        """Carry out a job in a thread, so that this tab and the others stay responsive."""
-        try:
-            with listening(self._note_progress), concerning("column" if job.verifies else "run"):
-                return await asyncio.to_thread(carry_out, job)
-        except FieldError as error:
-            return error
-
-    def _note_progress(self, task: str, done: int, total: int) -> None:
-        if not self.folder.exists():
-            raise Closed
-        self.progress = Progress(task, done, total)
-
-    def _collect(self) -> None:
-        """When a job has ended, show its report or its complaint."""
-        if self.work.status() == "error":
-            self.complaint.set(FieldError("run", f"The run failed: {self.work.error()}"))
-        if self.work.status() != "success":
-            return
-        result = self.work.result()
-        if isinstance(result, FieldError):
-            self.complaint.set(result)
-        elif result.job.verifies:
-            self.verification.set(result)
-            ui.update_navset("tab", layout.VERIFY_TAB)
-        else:
-            self.report.set(result)
-            ui.update_navset("tab", layout.REPORT_TAB)
+    async def _follow(self, worker: Worker, run: Run) -> None:
+        """Show the job's progress and then its end, unless it has been stopped meanwhile."""
+        while True:
+            news = await asyncio.to_thread(worker.receive)
+            async with reactive.lock():
+                if self.worker is not worker:
+                    return
+                if isinstance(news, Progress):
+                    self.progress.set(news)
+                else:
+                    self.run.set(replace(run, outcome=news))
+                await reactive.flush()
+            if isinstance(news, Failed):
+                worker.stop()
+            if not isinstance(news, Progress):
+                return
 
     # The page
 
-    def _show_form(self) -> ui.TagList:
-        return layout.form(self._loaded())
+    def _show_refusal(self) -> ui.Tag | None:
+        message = self.form().reading.complaint
+        return results.complaint(without_folders(message, self.folder), self.form().shown) if message else None
 
-    def _show_preview(self) -> ui.TagList:
-        return layout.preview(self._loaded())
+    def _show_size(self) -> ui.TagList | None:
+        table = self.form().reading.table
+        return preview.size_and_notes(table) if table else None
 
-    def _show_verify_form(self) -> ui.TagList:
-        return layout.verify_form(self._loaded().data)
+    def _show_preview(self) -> ui.TagList | None:
+        table = self.form().reading.table
+        return preview.columns_table(table, self.form().answers) if table else None
 
     def _show_progress(self) -> ui.Tag | None:
-        if self.work.status() != "running":
+        run = self.run()
+        return results.progress_bar(self.progress()) if run and run.is_under_way else None
+
+    def _show_result(self) -> ui.Tag | None:
+        run = self.run()
+        if run is None or run.is_under_way:
             return None
-        reactive.invalidate_later(PROGRESS_SECONDS)
-        return layout.progress_bar(self.progress)
+        if isinstance(run.outcome, Failed):
+            with reactive.isolate():
+                return results.complaint(without_folders(run.outcome.message, self.folder), self.form().shown)
+        if run.outcome is None or run.worker is None:
+            return results.cancelled()
+        return self._offer(run.outcome, run.worker)
 
-    def _show_report(self) -> ui.TagChild:
-        finished = self.report()
-        if finished is None:
-            return ui.p("Choose data and press Run.")
-        return ui.TagList(layout.downloads(), self._framed("run", finished))
+    def _offer(self, finished: Finished, worker: Worker) -> ui.Tag:
+        """Serve the report and the downloads at addresses of this tab's own."""
+        page_address = self.session.dynamic_route("report", lambda _request: HTMLResponse(finished.page))
+        addresses = {}
+        for number, name in enumerate(finished.downloads):
+            addresses[name] = self.session.dynamic_route(f"download{number}", partial(_download, worker, name))
+        return results.result(finished, page_address, addresses)
 
-    def _show_verification(self) -> ui.Tag | None:
-        finished = self.verification()
-        if finished is None:
-            return None
-        return self._framed("verify", finished)
 
-    def _framed(self, route: str, finished: Finished) -> ui.Tag:
-        """Serve a report at an address of this tab's own, and show it from there."""
-        address = self.session.dynamic_route(route, lambda _request: HTMLResponse(finished.files["report.html"]))
-        return layout.framed(address, finished.document.title)
+def _download(worker: Worker, name: str, _request: Request) -> Response:
+    """Starlette runs a plain generator in a thread, so the page stays responsive while the file is made."""
 
-    def _place_complaint(self, output: Outputs, field: str) -> None:
-        @output(id=f"error_{field}", suspend_when_hidden=False)
-        @render.text
-        def complaint() -> str:
-            error = self.complaint()
-            if error is None:
-                return ""
-            if error.field == field:
-                return str(error)
-            if field == "run" and error.field not in VERIFY_FIELDS:
-                # The field at fault may be out of sight of whoever has just pressed Run.
-                return "A field above needs your attention."
-            return ""
+    def content() -> Iterator[bytes]:
+        yield worker.download(name)
 
-    def _offer(self, output: Outputs, download: Download) -> None:
-        @output(id=download.id)
-        @render.download_button(filename=download.filename)
-        async def content() -> AsyncIterator[bytes]:
-            finished = self.report()
-            if finished is not None:
-                yield await asyncio.to_thread(download.make, finished)
+    return StreamingResponse(content(), media_type="application/octet-stream")

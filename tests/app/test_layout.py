@@ -1,0 +1,41 @@
+"""Every field has a label, and nothing is cut off."""
+
+import pytest
+from helpers import LONG_NAME, optional
+
+from bacalc_bench import run_study, write_results
+
+optional("shiny")
+QUESTIONS = optional("bacalc_bench.app.questions").QUESTIONS
+UNLABELLED = """() => [...document.querySelectorAll('input, select, textarea')]
+    .filter(control => ![...control.labels].some(label => label.textContent.trim()))
+    .map(control => control.outerHTML)"""
+BEYOND_THE_EDGE = """() => [...document.querySelectorAll('main *')]
+    .filter(part => part.checkVisibility() && part.getBoundingClientRect().right > innerWidth)
+    .map(part => part.outerHTML.slice(0, 80))"""
+
+
+@pytest.mark.parametrize("width", [390, 1280])
+def test_every_screen_is_labelled_and_fits(open_tab, people, save, width):
+    tab = open_tab(save(people.rename(columns={"true_age": LONG_NAME.replace(" ", "_")}), f"{LONG_NAME}.csv"))
+    tab.page.set_viewport_size({"width": width, "height": 800})
+    tab.page.evaluate("document.querySelectorAll('details').forEach(fold => fold.open = true)")
+    for question in QUESTIONS:
+        tab.ask(question)
+        assert tab.page.evaluate(UNLABELLED) == []
+        assert tab.page.evaluate(BEYOND_THE_EDGE) == []
+    tab.ask("score")
+    tab.set(details="yes", methods=["kdm", "pca-dubina", "kdm-bioage", "hd"])
+    tab.run()
+    assert tab.page.evaluate(BEYOND_THE_EDGE) == []
+
+
+def test_the_report_needs_no_network_and_fits_a_phone(browser, tmp_path):
+    report = write_results(run_study("demo"), tmp_path).as_uri()
+    asked = []
+    page = browser.new_page(viewport={"width": 375, "height": 700})
+    page.on("request", lambda request: asked.append(request.url))
+    page.goto(report, wait_until="networkidle")
+    assert [url for url in asked if not url.startswith("data:")] == [report]
+    assert page.evaluate("document.documentElement.scrollWidth") <= 375
+    assert page.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
