@@ -143,7 +143,7 @@ ASKED = Group(
         _lines("blocks", "Blocks of markers", "A name and a pattern of headers, as in plasma=P::*."),
         _file("model", "Saved model", "In place of a method: a model from here, a BioAge fit, or a paper's values."),
         _columns("scores", "Ready-made scores", "Columns that are judged like methods, such as methylation clocks."),
-        Field("score_kinds", "Kind of score", Kind.MENU_PER_COLUMN, menu="score_kinds", empty="Tell by its values"),
+        Field("score_kinds", "Kind of score", Kind.MENU_PER_COLUMN, menu="score_kinds", empty="Tell by the values"),
         _columns("exposures", "Exposures", "What may make people older or younger."),
         _column("arm", "Arms of the trial"),
         Field("control", "Control arm", Kind.MENU, menu="arms", empty="(choose)"),

@@ -27,7 +27,7 @@ from bacalc_bench.study.verifying import verify_as_asked
 from bacalc_bench.support.errors import InputError
 from bacalc_bench.support.files import to_json
 
-FIRST_ROWS = 6
+FIRST_ROWS = 4
 Tell = Callable[..., None]
 
 

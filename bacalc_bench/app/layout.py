@@ -14,14 +14,15 @@ STATIC = Path(__file__).with_name("static")
 NOT_SHINYS: TagAttrs = {"data-shiny-no-bind-input": ""}
 
 
-def page() -> ui.Tag:
+def page() -> ui.TagList:
     """What every tab starts with."""
-    head = ui.tags.head(
+    head = ui.head_content(
         ui.tags.title("bacalc-bench"),
         ui.tags.meta(name="viewport", content="width=device-width, initial-scale=1"),
         ui.tags.link(rel="icon", href="data:,"),
         ui.tags.link(rel="stylesheet", href="app.css"),
         ui.tags.script(src="form.js", type="module"),
+        ui.tags.script(src="results.js", type="module"),
     )
     header = ui.tags.header(
         ui.h1("bacalc-bench"),
@@ -36,8 +37,8 @@ def page() -> ui.Tag:
         aria_busy="true",
     )
     working = ui.p("Working…", class_="working", aria_hidden="true")
-    main = ui.tags.main(header, form, working, _answer())
-    return ui.tags.html(head, ui.tags.body(main), lang="en")
+    main = ui.tags.main(header, form, working, _answer(), lang="en")
+    return ui.TagList(head, ui.busy_indicators.use(spinners=False, pulse=False, fade=False), main)
 
 
 def _step(number: str, title: str, *content: ui.TagChild) -> ui.Tag:

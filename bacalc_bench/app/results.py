@@ -44,17 +44,19 @@ def result(finished: Finished, page_address: str, file_addresses: Mapping[str, s
     if finished.page:
         # The report may run no scripts. Sharing the app's origin lets the page give it the height that it needs.
         content = ui.tags.iframe(src=page_address, title=finished.title, sandbox="allow-same-origin")
-        return ui.div(ui.div(*links, class_="buttons"), *notes, content, class_="result")
+        return ui.div(ui.div(*links, class_="buttons"), *notes, content, ui.div(class_="on-paper"), class_="result")
     heading = ui.h2(finished.title)
     return ui.div(heading, ui.div(*links, class_="buttons"), *notes, _first_rows(finished.first_rows), class_="result")
 
 
 def _first_rows(scores: pd.DataFrame) -> ui.Tag:
-    head = ui.tags.tr(*[ui.tags.th(name, scope="col") for name in scores.columns])
+    """The table on its side, so that it fits the page however many methods there are."""
+    headings = [f"Row {number}" for number in range(1, len(scores) + 1)]
+    head = ui.tags.tr(*[ui.tags.th(heading, scope="col") for heading in ("Column", *headings)])
     rows = []
-    for values in scores.itertuples(index=False):
-        cells = [ui.tags.td(_cell(value), data_heading=name) for name, value in zip(scores, values, strict=True)]
-        rows.append(ui.tags.tr(*cells))
+    for name, values in scores.items():
+        cells = [ui.tags.td(_cell(value), data_heading=row) for row, value in zip(headings, values, strict=True)]
+        rows.append(ui.tags.tr(ui.tags.th(str(name), scope="row"), *cells))
     caption = ui.tags.caption("The first rows, rounded. The file has every row and every digit.")
     return ui.tags.table(caption, ui.tags.thead(head), ui.tags.tbody(*rows), class_="listing")
 

@@ -1,11 +1,14 @@
 """Every field has a label, and nothing is cut off."""
 
+import io
+
 import pytest
 from helpers import LONG_NAME, optional
 
-from bacalc_bench import run_study, write_results
+from bacalc_bench import __version__, run_study, write_results
 
 optional("shiny")
+expect = optional("playwright.sync_api").expect
 QUESTIONS = optional("bacalc_bench.app.questions").QUESTIONS
 UNLABELLED = """() => [...document.querySelectorAll('input, select, textarea')]
     .filter(control => ![...control.labels].some(label => label.textContent.trim()))
@@ -28,6 +31,19 @@ def test_every_screen_is_labelled_and_fits(open_tab, people, save, width):
     tab.set(details="yes", methods=["kdm", "pca-dubina", "kdm-bioage", "hd"])
     tab.run()
     assert tab.page.evaluate(BEYOND_THE_EDGE) == []
+
+
+def test_the_whole_report_is_printed_with_the_page(open_tab, people, save):
+    pypdf = optional("pypdf")
+    tab = open_tab(save(people))
+    tab.ask("verify")
+    tab.set(column="true_age", against="kdm")
+    tab.run()
+    expect(tab.page.locator(".on-paper")).to_contain_text("Provenance")
+    printed = " ".join(sheet.extract_text() for sheet in pypdf.PdfReader(io.BytesIO(tab.page.pdf())).pages)
+    assert "Are my own scores right?" in printed
+    assert printed.count("FAIL") == tab.report.inner_text().count("FAIL")
+    assert f"with bacalc-bench {__version__}" in printed
 
 
 def test_the_report_needs_no_network_and_fits_a_phone(browser, tmp_path):

@@ -167,7 +167,7 @@ def test_a_live_r_method(bioage, open_tab):
     tab.run()
     provenance = json.loads(tab.download("results.json"))["provenance"]
     assert provenance["bioage"]["r:kdm"]["source"] == "live"
-    expect(tab.report).to_contain_text("matches BioAge")
+    expect(tab.report).to_contain_text("BioAge in R, live")
 
 
 def test_a_model_is_saved_and_then_scores_and_verifies_other_people(open_tab, cli, people, save):

@@ -181,8 +181,8 @@ form.addEventListener("focusout", finishTyping);
 form.addEventListener("keydown", (event) => {
   const isMove = /^(Arrow.+|Page.+|Home|End|\S)$/.test(event.key) && !event.ctrlKey && !event.metaKey;
   if (isMove && event.target.matches("[data-kind='picks'] select")) {
-    event.preventDefault();
     event.target.showPicker();
+    event.preventDefault();
   }
 });
 
@@ -204,6 +204,9 @@ form.addEventListener("change", ({ target }) => {
 });
 
 document.getElementById("run").addEventListener("click", () => {
+  if (answer.querySelector("progress")) {
+    return;
+  }
   document.getElementById("result").replaceChildren();
   form.querySelectorAll(".advice").forEach((advice) => advice.replaceChildren());
   Shiny.setInputValue("run", true, { priority: "event" });
@@ -211,41 +214,6 @@ document.getElementById("run").addEventListener("click", () => {
 document.getElementById("cancel").addEventListener("click", () => {
   Shiny.setInputValue("cancel", true, { priority: "event" });
 });
-
-// A complaint's button leads to the field, and takes the message along.
-document.addEventListener("click", ({ target }) => {
-  const field = fields.get(target.dataset.goTo);
-  if (field) {
-    field.closest("details")?.setAttribute("open", "");
-    field.querySelector(".advice").textContent = target.closest(".complaint").querySelector("p").textContent;
-    field.querySelector("input, select, textarea").focus({ preventScroll: true });
-    field.scrollIntoView({ block: "center" });
-  }
-});
-
-// A refusal of the data comes into view when it is new.
-const refusal = document.getElementById("refusal");
-let lastRefusal = "";
-new MutationObserver(() => {
-  if (refusal.textContent && refusal.textContent !== lastRefusal) {
-    refusal.firstElementChild.scrollIntoView({ block: "center" });
-  }
-  lastRefusal = refusal.textContent;
-}).observe(refusal, { childList: true });
-
-// So does the end of a run, unless the user has gone back to the form.
-const result = document.getElementById("result");
-new MutationObserver(() => {
-  const frame = result.querySelector("iframe");
-  frame?.addEventListener("load", () => {
-    const report = frame.contentDocument.documentElement;
-    new ResizeObserver(() => (frame.style.height = `${report.offsetHeight + 2}px`)).observe(report);
-  });
-  const isHidden = answer.classList.contains("stale") && !result.querySelector(".complaint");
-  if (result.textContent && !isHidden) {
-    answer.scrollIntoView();
-  }
-}).observe(result, { childList: true });
 
 Shiny.addCustomMessageHandler("form", showForm);
 Shiny.initializedPromise.then(send);
