@@ -18,7 +18,7 @@ from bacalc_bench import Scenario, read_data, simulate_cohort
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from app_driver import QUIET, Tab, serving
 
-REPEATS = 5
+REPEATS = 7
 FOLLOW_UP = ("--time", "time", "--time-unit", "months", "--event", "death")
 # The page itself notes when the file is chosen, and when the first frame with its preview has been drawn.
 TIME_THE_PREVIEW = """() => {
@@ -51,6 +51,8 @@ def preview(browser: Browser, address: str, path: Path) -> float:
     with browser.new_page() as page:
         Tab(page, address)
         page.evaluate(TIME_THE_PREVIEW)
+        # Nobody chooses a file while the page is still starting.
+        page.wait_for_load_state("networkidle")
         page.set_input_files("#data", path)
         return page.evaluate("window.previewed")
 

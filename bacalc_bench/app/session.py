@@ -71,7 +71,8 @@ class Tab:
             if field.kind in (Kind.FILE, Kind.FILES):
                 self._accept_uploads(key)
         reactive.effect(reactive.event(self.input.remove_file)(self._remove_file))
-        reactive.effect(self._send_form)
+        # Sent last, the form arrives together with the preview, and the browser lays the page out only once.
+        reactive.effect(priority=-1)(self._send_form)
         reactive.effect(reactive.event(self.input.run)(self._start))
         reactive.effect(reactive.event(self.input.cancel)(self._cancel))
 
