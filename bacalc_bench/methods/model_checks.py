@@ -211,7 +211,7 @@ def _check_stack(fit: Content, options: Content, markers: int) -> None:
 
     _numbers(fit["offsets"], (YEARS,), "offsets")
     _numbers(fit["ages"]["centres"], (combining.AGE_CURVES,), "centres")
-    _require(_numbers(fit["ages"]["width"], (), "width") > 0, "width")
+    _check_parts(fit["ages"], Parts(single=("width",), positive=("width",)), markers)
     blocks = len(fit["blocks"])
     _require((fit["combiner"] is None) == (blocks == 0), "blocks")
     for block in fit["blocks"]:

@@ -5,7 +5,7 @@ import importlib.util
 from bacalc_bench.support.errors import Unavailable
 
 # The modules that each extra brings.
-EXTRAS = {"ml": ("xgboost", "numba", "optuna", "umap"), "app": ("shiny",), "cluster": ("distributed",)}
+EXTRAS = {"ml": ("xgboost", "numba", "optuna", "umap"), "app": ("shiny", "psutil"), "cluster": ("distributed",)}
 
 
 def extra_problem(extra: str) -> str | None:
