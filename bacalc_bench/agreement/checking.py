@@ -42,7 +42,7 @@ def verify_scores(
     expected = result.values
     screened = [*result.sample.changes, *result.training.changes]
     if np.isnan(expected).all() and np.isnan(given).all():
-        raise InputError(f"Neither the column nor {model.name} has a single score, so there is nothing to verify.")
+        raise InputError("Neither the column nor the method has a single score, so there is nothing to verify.")
     rounding_errors = np.zeros(len(given))
     rounding = ""
     if tolerance is None:
@@ -84,7 +84,7 @@ def _scope(result: Fitted) -> str:
     if not incomplete:
         return "No row lacks a marker, so this says nothing of how the two treat missing values."
     handling = "were not imputed" if model.impute == "none" else f"were imputed ({model.impute})"
-    return f"{incomplete:,} rows lack a marker. For {model.name}, missing markers {handling}."
+    return f"{incomplete:,} rows lack a marker. For the method, missing markers {handling}."
 
 
 def _expected_scores(model: Method, people: Dataset, train: Dataset | None) -> Fitted:

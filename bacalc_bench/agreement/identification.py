@@ -8,7 +8,7 @@ import numpy as np
 
 from bacalc_bench.agreement.diagnosis.panel import Panel, PanelFinder
 from bacalc_bench.agreement.differences import gaps_between
-from bacalc_bench.agreement.verdict import Verification
+from bacalc_bench.agreement.verdict import Identified, Verification
 from bacalc_bench.data.catalogue import parse_header
 from bacalc_bench.data.dataset import Dataset
 from bacalc_bench.data.markers import split_logarithm
@@ -16,7 +16,6 @@ from bacalc_bench.methods.entries import BUILT_IN, Entry
 from bacalc_bench.methods.registry import find_entry
 from bacalc_bench.support.arrays import Floats
 from bacalc_bench.support.errors import InputError
-from bacalc_bench.support.words import listed
 
 # Verifies the column against a method by its name, with these options on top of the user's.
 Verifier = Callable[[str, Mapping[str, Any]], Verification]
@@ -103,7 +102,7 @@ def identify(unknown: Unknown, verify_against: Verifier) -> Verification:
             "Name a method with --against, and its markers with --markers."
         )
     best = _as_a_preset(best, verify_against) or _with_settings(best, unknown, verify_against)
-    return replace(best.result, method=best.entry.name, finding=_finding(best))
+    return replace(best.result, identified=_identified(best))
 
 
 def _published_clocks() -> list[Entry]:
@@ -141,7 +140,7 @@ def _raise_if_a_clock_was_refused(panel: Panel | None, refusals: Mapping[str, In
     """A clock that has the column's very markers is the likeliest source, so the user must hear why it did not run."""
     for entry in _published_clocks():
         if panel and entry.name in refusals and _shared_markers(entry, panel) > NEARLY_ALL:
-            raise InputError(f"The column rests on the markers of {entry.name}. {refusals[entry.name]}")
+            raise InputError(f"The column rests on the markers of {entry.display_name}. {refusals[entry.name]}")
 
 
 def _as_a_preset(attempt: _Attempt, verify_against: Verifier) -> _Attempt | None:
@@ -174,15 +173,9 @@ def _with_settings(attempt: _Attempt, unknown: Unknown, verify_against: Verifier
     return _Attempt(attempt.entry, options, verify_against(attempt.entry.name, options))
 
 
-def _finding(attempt: _Attempt) -> str:
-    name = attempt.entry.name
-    markers = listed(attempt.result.markers)
-    text = f"The column comes from {name}, on the markers {markers}"
-    if attempt.foreign_share > MOSTLY_OWN:
-        text = f"The column comes from no method known here. It is nearest to {name}, on the markers {markers}"
-    flags = [f"--{key.replace('_', '-')} {value}" for key, value in attempt.options.items() if key != "markers"]
-    text += f", with {' '.join(flags)}." if flags else "."
-    if not attempt.entry.is_plain:
-        family = attempt.entry.family
-        text += f" That preset reproduces another tool; --against {family} shows how it differs from {family}."
-    return text
+def _identified(attempt: _Attempt) -> Identified:
+    return Identified(
+        is_only_nearest=attempt.foreign_share > MOSTLY_OWN,
+        settings={key: value for key, value in attempt.options.items() if key != "markers"},
+        preset_of=None if attempt.entry.is_plain else attempt.entry.family,
+    )

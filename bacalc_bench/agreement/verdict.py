@@ -1,5 +1,6 @@
 """The result of verifying a column, in words and as JSON."""
 
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -12,6 +13,18 @@ from bacalc_bench.agreement.diagnosis.results import Diagnosis
 from bacalc_bench.agreement.differences import gaps_between
 from bacalc_bench.support.arrays import Floats
 from bacalc_bench.support.words import counted, listed
+
+
+@dataclass(frozen=True, kw_only=True)
+class Identified:
+    """How a column relates to the method that was found for it.
+
+    `settings` are the options that had to be set, and `preset_of` the plain method if the one found is its preset.
+    """
+
+    is_only_nearest: bool
+    settings: Mapping[str, object]
+    preset_of: str | None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,8 +49,12 @@ class Verification:
         The same name, if no method was given and this one was found.
     finding : str
         In that case, a sentence on what was found.
+    identified : Identified or None
+        What that sentence rests on.
     tolerance : float
         The largest difference that passes, in `unit`.
+    allowed : str
+        The same in words, or the rounding.
     unit : str
         "years", or "SD" for a method that is not in years.
     rounding : str
@@ -82,8 +99,15 @@ class Verification:
     notes: list[str]
     scope: str
     changes: list[pd.DataFrame]
-    method: str | None = None
-    finding: str = ""
+    identified: Identified | None = None
+
+    @property
+    def method(self) -> str | None:
+        return self.against if self.identified else None
+
+    @property
+    def finding(self) -> str:
+        return self._basis({}) if self.identified else ""
 
     @property
     def passed(self) -> bool:
@@ -109,8 +133,13 @@ class Verification:
     def unscored(self) -> int:
         return int(np.count_nonzero(np.isnan(self.given) & np.isnan(self.expected)))
 
-    def summary(self) -> list[str]:
+    def summary(self, names: Mapping[str, str] | None = None) -> list[str]:
         """The verdict and its causes.
+
+        Parameters
+        ----------
+        names : dict, optional
+            What to call methods, by their code names. By default they keep those.
 
         Returns
         -------
@@ -123,26 +152,45 @@ class Verification:
         >>> verify(load_cohort("demo"), "true_age", "kdm", markers=["sbp", "bun", "hba1c"]).summary()[0][:33]
         'FAIL: the column differs from kdm'
         """
-        verdict, *details = self._verdict_and_details()
-        # A finding names the markers itself.
-        basis = self.finding or f"{self.against} was computed from {listed(self.markers)}."
-        return [verdict, basis, *details]
+        names = names or {}
+        verdict, *details = self._verdict_and_details(names.get(self.against, self.against))
+        return [verdict, self._basis(names), *details]
 
-    def _verdict_and_details(self) -> list[str]:
+    @property
+    def allowed(self) -> str:
+        return f"its rounding to {self.rounding}" if self.rounding else f"{self.tolerance:g} {self.unit}"
+
+    def _basis(self, names: Mapping[str, str]) -> str:
+        """The method and its markers, and how they were found if they were not given."""
+        name = names.get(self.against, self.against)
+        markers = listed(self.markers)
+        found = self.identified
+        if found is None:
+            return f"{name} was computed from {markers}."
+        text = f"The column comes from {name}, on the markers {markers}"
+        if found.is_only_nearest:
+            text = f"The column comes from no method known here. It is nearest to {name}, on the markers {markers}"
+        flags = [f"--{key.replace('_', '-')} {value}" for key, value in found.settings.items()]
+        text += f", with {' '.join(flags)}." if flags else "."
+        if found.preset_of:
+            plain = names.get(found.preset_of, found.preset_of)
+            text += f" That preset reproduces another tool. To compare it with {plain}, name that with --against."
+        return text
+
+    def _verdict_and_details(self, name: str) -> list[str]:
         gaps = gaps_between(self.given, self.expected)
         rows = len(self.given)
-        allowed = f"its rounding to {self.rounding}" if self.rounding else f"{self.tolerance:g} {self.unit}"
-        against = f"{self.against} ({self.reference['source']})" if self.reference else self.against
+        against = f"{name} ({self.reference['source']})" if self.reference else name
         compared = f"{rows - self.unscored:,} rows that have a score" if self.unscored else f"{rows:,} rows"
         neither = f" Neither side scores the other {counted(self.unscored, 'row')}." if self.unscored else ""
         if self.passed:
             return [
-                f"PASS: the column matches {against} within {allowed} in all {compared}; "
+                f"PASS: the column matches {against} within {self.allowed} in all {compared}; "
                 f"the largest difference is {gaps.max(initial=0):.3g}.",
                 self.scope + neither,
             ]
         lines = [
-            f"FAIL: the column differs from {against} by more than {allowed} in {self.differing:,} of {compared}."
+            f"FAIL: the column differs from {against} by more than {self.allowed} in {self.differing:,} of {compared}."
             + neither
         ]
         if len(gaps):

@@ -5,6 +5,7 @@ import planted
 import pytest
 
 from bacalc_bench import InputError, get_method, verify
+from bacalc_bench.analyses.verification.wording import verification_document
 
 PANEL = ["sbp", "bun", "hba1c", "albumin", "log(crp)"]
 
@@ -70,10 +71,25 @@ def test_a_clock_that_needs_a_unit_asks_for_it(demo):
     people = demo.dropna()
     column = get_method("phenoage-levine").predict(people)
     people.attrs = {"units": {name: unit for name, unit in people.attrs["units"].items() if name != "crp"}}
-    with pytest.raises(InputError, match=r"markers of phenoage-levine.*unit"):
+    with pytest.raises(InputError, match=r"markers of Levine PhenoAge.*unit"):
         verify(people, column)
 
 
 def test_noise_comes_from_no_method(demo):
     with pytest.raises(InputError, match="--against"):
         verify(demo, demo.age + np.random.default_rng(0).normal(0, 5, len(demo)))
+
+
+def test_the_report_has_display_names_and_the_terminal_code_names(demo):
+    result = verify(demo, scores("kdm-bacalc", demo))
+    assert result.summary()[0].startswith("PASS: the column matches kdm-bacalc within")
+    document = verification_document(result, "mine")
+    said = " ".join(verdict.text for verdict in document.verdicts["Does it match?"])
+    assert said.startswith("PASS: the column matches KDM (BACalc rules) within")
+    assert "kdm" not in said
+
+
+def test_a_pass_says_at_once_how_much_it_allowed(demo):
+    result = verify(demo, "true_age", "kdm", markers=PANEL, impute="median", max_missing=1, tolerance=100)
+    (answer,) = verification_document(result, "true_age").answers
+    assert answer.text == "Yes: the column “true_age” matches KDM, within 100 years."

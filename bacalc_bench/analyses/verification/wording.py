@@ -54,7 +54,7 @@ def _flow_labels(column: str, against: str) -> list[str]:
 def _headline(result: Verification, column: str, against: str) -> str:
     """Yes or no, and the cause that accounts for most."""
     if result.passed:
-        return f"Yes: the column “{column}” matches {against}."
+        return f"Yes: the column “{column}” matches {against}, within {result.allowed}."
     sentences = [f"No: the column “{column}” does not match {against}."]
     if result.causes:
         largest = max(result.causes, key=lambda cause: cause.years)
@@ -63,7 +63,7 @@ def _headline(result: Verification, column: str, against: str) -> str:
 
 
 def _verdicts(result: Verification, headline: str) -> list[Verdict]:
-    outcome, *explanation = result.summary()
+    outcome, *explanation = result.summary(DISPLAY_NAMES)
     verdicts = [Verdict(QUESTION, outcome, "good" if result.passed else "bad", headline=headline)]
     return verdicts + [Verdict(QUESTION, sentence) for sentence in [*explanation, *result.notes]]
 
