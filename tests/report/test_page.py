@@ -18,6 +18,11 @@ from bacalc_bench.study.results import study_document
 CUT_OFF = """() => [...document.querySelectorAll('main *')]
     .filter(e => e.getBoundingClientRect().right > innerWidth || e.scrollWidth > e.clientWidth + 1 && e.clientWidth)
     .map(e => e.closest('[id]').id)"""
+LINES_OF_TEXT = """cell => {
+    const text = new Range();
+    text.selectNodeContents(cell);
+    return text.getClientRects().length;
+}"""
 
 
 @pytest.fixture(scope="module")
@@ -104,6 +109,17 @@ def test_in_print_no_text_is_under_7_points_and_no_table_leaves_the_paper(browse
     page.set_viewport_size({"width": round(184 / 25.4 * 96), "height": 800})
     page.emulate_media(media="print")
     assert page.evaluate(CUT_OFF) == []
+
+
+def test_on_a_phone_the_ranking_keeps_a_short_name_whole(browser, small_folder):
+    name = opened(browser, small_folder, width=390).locator("#ranking td.name", has_text="PCA-Dubina")
+    assert name.evaluate(LINES_OF_TEXT) == 1
+
+
+def test_in_print_a_short_table_is_not_split(browser, small_folder):
+    page = opened(browser, small_folder)
+    page.emulate_media(media="print")
+    assert page.locator("#table-concordance").evaluate("table => getComputedStyle(table).breakInside") == "avoid"
 
 
 def resolutions(path):
