@@ -11,12 +11,13 @@ from bacalc_bench.analyses.trajectories.computation import ByScore, Paths, Traje
 from bacalc_bench.analyses.trajectories.outcomes import Association
 from bacalc_bench.data.event_names import counted_events, events_noun
 from bacalc_bench.report.formats import Column, in_sentence, number
-from bacalc_bench.report.identical import shared_rows_in
+from bacalc_bench.report.identical import SharedRow, shared_rows_in
 from bacalc_bench.report.names import (
     display_name,
     display_names,
 )
 from bacalc_bench.report.section import Block, Picture, Section, Table, Verdict, with_headline
+from bacalc_bench.scoring.scores import Score
 from bacalc_bench.support.words import briefly_listed, listed
 
 TITLE = "Trajectories"
@@ -43,7 +44,7 @@ CAPPED_COLUMNS = {f"capped_{name}": column for name, column in MODEL_COLUMNS.ite
 
 def section(result: TrajectoriesResult) -> Section:
     found = result.trajectories.found
-    verdicts = [Verdict(HOW_FAST, _on_rates(one, row.in_sentence), rank=RANK) for row, one in result.distinct]
+    verdicts = [Verdict(HOW_FAST, _on_rates(one, row), rank=RANK) for row, one in result.distinct]
     verdicts = with_headline(verdicts, _headline_on_rates(result))
     for name, why in result.trajectories.failures.items():
         verdicts.append(
@@ -134,19 +135,33 @@ def _headline_on_rates(result: TrajectoriesResult) -> str:
         rate = one.capped.rate
         unit = "" if one.unit == "own units" else f" {one.unit}"
         rates.append(f"{display_name(row.score)} changes by {number(rate.estimate, _decimals(rate))}{unit}")
-    sentence = f"In a year, on average, {listed(rates)}."
+    shrunk = [display_name(row.score) for row, _ in distinct[:MOST_IN_A_HEADLINE] if _is_shrunk(row.score)]
+    sentence = " ".join([f"In a year, on average, {listed(rates)}.", *_on_shrinking(shrunk)])
     varying = [display_name(row.score) for row, one in distinct if one.capped.rate_sd.low > 0]
     return f"{sentence} People clearly differ in their rates of {briefly_listed(varying)}." if varying else sentence
 
 
-def _on_rates(trajectory: Trajectory, name: str) -> str:
+def _is_shrunk(score: Score) -> bool:
+    """Whether a method's acceleration is not its score minus age, as where scores are drawn towards the mean age."""
+    return score.in_years and "accel" in score.outputs
+
+
+def _on_shrinking(names: list[str]) -> list[str]:
+    if not names:
+        return []
+    verb = "is" if len(names) == 1 else "are"
+    return [f"{listed(names)} {verb} drawn towards the mean age, so a rate under 1 does not show slower ageing."]
+
+
+def _on_rates(trajectory: Trajectory, row: SharedRow) -> str:
     paths = trajectory.capped
     rate = paths.rate
     unit = "" if trajectory.unit == "own units" else f" {trajectory.unit}"
-    mean = f"{name} changes by {_stated(rate)}{unit} per year on average"
-    if trajectory.unit == "years" and (rate.low > 1 or rate.high < 1):
+    mean = f"{row.in_sentence} changes by {_stated(rate)}{unit} per year on average"
+    shrunk = [display_name(row.score)] if _is_shrunk(row.score) else []
+    if trajectory.unit == "years" and not shrunk and (rate.low > 1 or rate.high < 1):
         mean += f", which is {'faster' if rate.estimate > 1 else 'slower'} than the calendar"
-    sentences = [f"{mean}, among {len(paths.series.members):,} people.", *_on_spread(paths)]
+    sentences = [f"{mean}, among {len(paths.series.members):,} people.", *_on_shrinking(shrunk), *_on_spread(paths)]
     if paths.series.visits_capped:
         sentences.append(f"Extreme scores are capped, at {paths.series.visits_capped:,} of the visits.")
     return " ".join(sentences)
@@ -254,15 +269,18 @@ def _on_outcome(result: TrajectoriesResult) -> list[Verdict]:
 def _headline_on_outcome(result: TrajectoriesResult) -> str:
     """What the hazard does with the latest values, and with the rates."""
     sentences = []
-    for what, associations in (
-        ("the latest value", result.latest),
-        ("the rate, beyond the level,", result.beyond_level),
-    ):
-        by_finding: dict[str, list[str]] = {}
-        for name, one in _distinct(result, associations):
-            by_finding.setdefault(_finding(one.capped.columns()), []).append(name)
-        sentences += [f"{found.capitalize()} {what} of {briefly_listed(names)}." for found, names in by_finding.items()]
+    for finding, names in _by_finding(result, result.latest).items():
+        sentences.append(f"{finding.capitalize()} the latest value of {briefly_listed(names)}.")
+    for finding, names in _by_finding(result, result.beyond_level).items():
+        sentences.append(f"Among people at one level, {finding} a faster rise in {briefly_listed(names)}.")
     return " ".join(sentences)
+
+
+def _by_finding(result: TrajectoriesResult, associations: ByScore[Association]) -> dict[str, list[str]]:
+    names: dict[str, list[str]] = {}
+    for name, one in _distinct(result, associations):
+        names.setdefault(_finding(one.capped.columns()), []).append(name)
+    return names
 
 
 def _finding(columns: dict[str, float]) -> str:

@@ -203,3 +203,11 @@ def test_the_report_has_the_rates_and_keeps_a_users_names_as_text(run, people, t
     assert "&lt;b&gt;$x$ changes by" in page
     assert len(pd.read_csv(tmp_path / "report" / "rates.csv")) == 600
     assert results.figure("trajectories", "single").source["path"].nunique() == 60
+
+
+def test_a_shrunk_score_is_not_set_against_the_calendar(run, people):
+    results = run(people, scores=[], methods=["stack"])
+    assert results.tables["trajectories"]["rate_high"].item() < 1
+    assert "than the calendar" not in said(results)
+    (section,) = [section for section in results.sections if section.title == "Trajectories"]
+    assert "Stacked age is drawn towards the mean age" in section.verdicts[0].headline
