@@ -70,6 +70,7 @@ FAMILIES = {
         "physiological aging. Aging Cell 2023;22:e13872. doi:10.1111/acel.13872.",
     ),
 }
+FAMILIES["ppa-minimal"] = FAMILIES["ppa"]
 PARAMETER_NOTES = {
     "kdm": "For KDM, k, q and s are each marker's slope, intercept and residual SD on age, and w is (k / s)².",
     "kdm-spline": "For Spline KDM, s is the residual SD about the curve, and df its degrees of freedom: 1 for a line.",

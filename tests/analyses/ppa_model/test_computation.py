@@ -74,3 +74,8 @@ except Unavailable as error:
 def test_without_the_extra_the_message_says_what_to_install():
     outcome = subprocess.run([sys.executable, "-c", WITHOUT_THE_EXTRA], capture_output=True, text=True, check=True)
     assert 'pip install ".[ml]"' in outcome.stdout
+
+
+def test_the_methods_paragraph_names_ppa_once(ppa_results):
+    (section,) = [section for section in ppa_results.sections if section.title == "Fitted equations"]
+    assert section.methods[0].lower().count("personalized physiological age") == 1
