@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
-from bacalc_bench.report.section import Section, Table, Verdict
+from bacalc_bench.report.section import Section, Table, Tone, Verdict
 from bacalc_bench.scoring.scores import Scores
 
 NOTES = "Also to know"
@@ -42,16 +42,14 @@ class Document:
 
     @property
     def answers(self) -> list[Verdict]:
-        """One short answer to each question, for the first screen. It is good only if all its verdicts are."""
+        """One short answer to each question, for the first screen. It stands under the page's heading."""
         answers = []
         for question, verdicts in self.verdicts.items():
             if question == NOTES:
                 continue
             headlines = dict.fromkeys(verdict.headline for verdict in verdicts if verdict.headline)
-            first = verdicts[0]
-            text = " ".join(headlines) if headlines else first.text
-            is_partly_good = first.tone == "good" and any(verdict.tone != "good" for verdict in verdicts)
-            answers.append(Verdict(question, text, "plain" if is_partly_good else first.tone))
+            text = " ".join(headlines) if headlines else verdicts[0].text
+            answers.append(Verdict(heading_of(verdicts), text, _overall_tone(verdicts)))
         return answers
 
     @property
@@ -71,3 +69,16 @@ class Document:
     @property
     def files(self) -> dict[str, pd.DataFrame | str]:
         return {name: content for section in self.sections for name, content in section.files.items()}
+
+
+def heading_of(verdicts: Sequence[Verdict]) -> str:
+    """What the page writes above the verdicts of one question."""
+    return next((verdict.heading for verdict in verdicts if verdict.heading), verdicts[0].question)
+
+
+def _overall_tone(verdicts: Sequence[Verdict]) -> Tone:
+    """Good if all are good, and bad if one is bad and none is good, in whatever order they stand."""
+    tones = {verdict.tone for verdict in verdicts}
+    if tones == {"good"}:
+        return "good"
+    return "bad" if "bad" in tones and "good" not in tones else "plain"

@@ -16,7 +16,7 @@ from jinja2 import Environment, FileSystemLoader, Template
 from bacalc_bench import __version__
 from bacalc_bench.methods.entries import BUILT_IN
 from bacalc_bench.report.cells import readable
-from bacalc_bench.report.document import NOTES, Document
+from bacalc_bench.report.document import NOTES, Document, heading_of
 from bacalc_bench.report.formats import weighting
 from bacalc_bench.report.latex import latex_table
 from bacalc_bench.report.names import naming_of
@@ -134,7 +134,8 @@ def _findings(document: Document, glossary: Glossary) -> list[dict[str, object]]
     said = {(answer.question, answer.text) for answer in document.answers}
     findings = []
     for question, all_verdicts in document.verdicts.items():
-        verdicts = [verdict for verdict in all_verdicts if (question, verdict.text) not in said]
+        heading = heading_of(all_verdicts)
+        verdicts = [verdict for verdict in all_verdicts if (heading, verdict.text) not in said]
         if not verdicts:
             continue
         # A warning is never folded away.
@@ -143,7 +144,7 @@ def _findings(document: Document, glossary: Glossary) -> list[dict[str, object]]
         is_long = len(verdicts) > MOST_UNFOLDED_VERDICTS and not has_warning
         terms = glossary.new_in(verdict.text for verdict in verdicts)
         findings.append(
-            {"question": question, "verdicts": verdicts, "is_notes": is_notes, "is_long": is_long, "terms": terms}
+            {"question": heading, "verdicts": verdicts, "is_notes": is_notes, "is_long": is_long, "terms": terms}
         )
     return findings
 

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 # Between the findings that come with bacalc-bench and the descriptions of the data and the fits.
 USUAL_RANK = 70
+Tone = Literal["plain", "good", "bad"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -131,7 +132,7 @@ class Verdict:
     Parameters
     ----------
     question : str
-        The heading that it stands under. Verdicts of several sections may share one.
+        The heading that it stands under, and its key in results.json. Verdicts of several sections may share one.
     text : str
         The finding, in whole sentences.
     tone : {"plain", "good", "bad"}
@@ -141,6 +142,8 @@ class Verdict:
     headline : str, optional
         A short answer to the question, for the report's first screen. If none of a question's verdicts has one, its
         first verdict stands there.
+    heading : str, optional
+        What the page asks in place of `question`, where programs know that key in other words.
 
     Examples
     --------
@@ -151,9 +154,10 @@ class Verdict:
 
     question: str
     text: str
-    tone: Literal["plain", "good", "bad"] = "plain"
+    tone: Tone = "plain"
     rank: int = USUAL_RANK
     headline: str = ""
+    heading: str = ""
 
 
 def with_headline(verdicts: Sequence[Verdict], headline: str) -> list[Verdict]:

@@ -7,7 +7,7 @@ from bacalc_bench.report.identical import shared_rows, without_repeats
 from bacalc_bench.report.names import display_names
 from bacalc_bench.report.section import Block, Picture, Section, Table, Verdict
 
-QUESTION = "How closely scores follow age"
+QUESTION = "How closely do the scores follow age?"
 NOTE = (
     "R² is 1 − Σ(score − age)² / Σ(age − mean age)². Errors are in years. Closeness to age is no merit by itself: "
     "age would win."

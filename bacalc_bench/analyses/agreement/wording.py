@@ -10,16 +10,16 @@ from bacalc_bench.analyses.fidelity.wording import full_name
 from bacalc_bench.report.cells import across, estimates
 from bacalc_bench.report.formats import Column, value_range
 from bacalc_bench.report.identical import shared_rows
-from bacalc_bench.report.names import (
-    display_name,
-)
+from bacalc_bench.report.names import display_name
 from bacalc_bench.report.section import Block, Picture, Section, Table, Verdict, with_headline
 
 TITLE = "Agreement between methods"
-OF_METHODS = "How the methods agree with one another"
+OF_METHODS = "Do the methods agree with one another?"
 RANK_OF_METHODS = 47
-READY_MADE = "How the ready-made ages agree with the others"
+READY_MADE = "Do the ready-made ages agree with the others?"
 RANK_OF_READY_MADE = 48
+# Correlations that lie closer than this tell the same story.
+SMALLEST_CONTRAST = 0.1
 BY_CONSTRUCTION = (
     "Between methods fitted on the same people, the mean bias and the bias by age are near zero by construction, even "
     "for noise: judge by the person-by-person differences and by the accelerations."
@@ -141,5 +141,5 @@ def _other_methods(result: AgreementResult) -> list[Verdict]:
 def _correlations(result: AgreementResult, first: str, second: str) -> str:
     of_ages = result.pair(first, second, "age")["pearson"]
     of_accelerations = result.pair(first, second, "acceleration")["pearson"]
-    conjunction = "but" if round(of_accelerations, 3) < round(of_ages, 3) else "and"
+    conjunction = "but" if of_ages - of_accelerations >= SMALLEST_CONTRAST else "and"
     return f"Their ages correlate at {of_ages:.3f}, {conjunction} their accelerations at {of_accelerations:.3f}."

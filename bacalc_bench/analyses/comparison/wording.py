@@ -9,7 +9,7 @@ from bacalc_bench.report import provenance
 from bacalc_bench.report.changes import changes_section
 from bacalc_bench.report.document import Document
 from bacalc_bench.report.formats import Format, number, with_interval
-from bacalc_bench.report.section import Picture, Prose, Section, Table, Verdict
+from bacalc_bench.report.section import Picture, Prose, Section, Table, Verdict, with_headline
 
 LEADING = {
     "n": "Pairs",
@@ -56,7 +56,10 @@ def comparison_document(pair: TwoColumns, changes: Iterable[pd.DataFrame] = ()) 
     """The whole report of `compare`. `changes` are the cells that the reading blanked or replaced."""
     pairs = int(pair.statistics["estimate"]["n"])
     flow = {"Rows read": pairs + int(pair.statistics["estimate"]["dropped"]), "With both values": pairs}
-    verdicts = [Verdict("Do they agree?", sentence) for sentence in agreement_sentences(pair.statistics)]
+    sentences = agreement_sentences(pair.statistics)
+    # Whoever gives a margin is asking about it, so its sentence joins the first on the first screen.
+    headline = " ".join([sentences[0], *_on_margin(pair.statistics["estimate"])])
+    verdicts = with_headline([Verdict("Do they agree?", sentence) for sentence in sentences], headline)
     record = provenance.Record()
     return Document(
         title=f"{pair.first_name} against {pair.second_name}",
@@ -120,10 +123,14 @@ def agreement_sentences(statistics: pd.DataFrame) -> list[str]:
         excludes_zero = slope["low"] > 0 or slope["high"] < 0
         if excludes_zero and abs(slope["estimate"]) > SMALLEST_SLOPE:
             sentences.append(f"{finding}, by {slope['estimate']:.3g} for each unit.")
-    if "margin" in estimates:
-        are = "are" if estimates["equivalence_p"] < 0.05 else "are not shown to be"
-        sentences.append(
-            f"The means {are} equivalent within ±{estimates['margin']:g}, and {estimates['within_margin']:.1%} of"
-            " the pairs lie within that margin."
-        )
-    return sentences
+    return sentences + _on_margin(estimates)
+
+
+def _on_margin(estimates: pd.Series) -> list[str]:
+    if "margin" not in estimates or estimates["largest_difference"] == 0:
+        return []
+    are = "are" if estimates["equivalence_p"] < 0.05 else "are not shown to be"
+    return [
+        f"The means {are} equivalent within ±{estimates['margin']:g}, and {estimates['within_margin']:.1%} of"
+        " the pairs lie within that margin."
+    ]

@@ -19,7 +19,7 @@ from bacalc_bench.report.names import (
 from bacalc_bench.report.section import Verdict, with_headline
 from bacalc_bench.support.words import briefly_listed, counted, listed
 
-QUESTION = "Who seems older"
+QUESTION = "Who seems older?"
 RANK = 20
 MOST_CLASSES_QUOTED = 3
 # In a large study, capping must also move a difference by this share of it to be worth a sentence.
@@ -46,12 +46,16 @@ def _headline(result: ExposuresResult, tests: pd.DataFrame) -> str:
     unclear = []
     for exposure in result.exposures:
         own = tests[tests["exposure"] == exposure.name]
+        clear = own[own["p_holm"] < LEVEL]
         by_finding: dict[str, list[str]] = {}
-        for test in own[own["p_holm"] < LEVEL].to_dict("records"):
+        for test in clear.to_dict("records"):
             finding = _finding(exposure, test, _quoted(result, exposure, test, test["model"]))
             by_finding.setdefault(finding, []).append(display_name(result.methods[test["method"]]))
         if by_finding:
             findings = "; ".join(f"by {briefly_listed(names)}{finding}" for finding, names in by_finding.items())
+            built_in = display_names(result.methods, clear.loc[clear["is_marker"], "method"])
+            if built_in:
+                findings += f". It is a marker of {briefly_listed(built_in)}, where an association is built in"
             sentences.append(f"{marker_name(exposure.name)}: {findings}.")
         elif len(own):
             unclear.append(marker_in_sentence(exposure.name))

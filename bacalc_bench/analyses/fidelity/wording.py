@@ -18,9 +18,10 @@ from bacalc_bench.scoring.scores import Score
 from bacalc_bench.support.words import briefly_listed, counted
 
 QUESTION = "What matches BioAge, and what differs"
+HEADING = "What matches BioAge, and what differs?"
 RANK = 10
 # Where BioAge did not run, the reference is the plain method.
-OF_VARIANTS = "Whether variants of one method match"
+OF_VARIANTS = "Do the variants of one method match?"
 RANK_OF_VARIANTS = 46
 PLAIN_METHODS = "their plain methods"
 REFERENCE = Column(format="method")
@@ -65,17 +66,17 @@ def section(result: FidelityResult) -> Section:
     with_bioage = [one for one in result.comparisons if one.reference.origin]
     with_plain = [one for one in result.comparisons if not one.reference.origin]
     verdicts = [
-        *with_headline(_verdicts(with_bioage, QUESTION, RANK), _headline(with_bioage)),
+        *with_headline(_verdicts(with_bioage, QUESTION, RANK, HEADING), _headline(with_bioage)),
         *with_headline(_verdicts(with_plain, OF_VARIANTS, RANK_OF_VARIANTS), _headline(with_plain)),
     ]
     return Section("Fidelity", tables, verdicts, rank=RANK if with_bioage else RANK_OF_VARIANTS)
 
 
-def _verdicts(comparisons: list[Comparison], question: str, rank: int) -> list[Verdict]:
+def _verdicts(comparisons: list[Comparison], question: str, rank: int, heading: str = "") -> list[Verdict]:
     """The matches first, and then the differences."""
     matching = [_matches(one) for one in comparisons if one.matches]
     differing = [_differs(one) for one in comparisons if not one.matches]
-    return [replace(verdict, question=question, rank=rank) for verdict in matching + differing]
+    return [replace(verdict, question=question, rank=rank, heading=heading) for verdict in matching + differing]
 
 
 def _headline(comparisons: list[Comparison]) -> str:

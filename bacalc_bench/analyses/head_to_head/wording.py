@@ -1,7 +1,6 @@
 """The head-to-head in the report."""
 
 from collections.abc import Iterable
-from typing import Literal
 
 import pandas as pd
 
@@ -13,6 +12,7 @@ from bacalc_bench.analyses.survival.sentences import (
     CAPPING,
     HARRELL,
     HOLM,
+    backwards_sentences,
     capped_sentences,
     design_sentences,
     event_columns,
@@ -26,7 +26,7 @@ from bacalc_bench.report.names import (
     display_name,
     display_names,
 )
-from bacalc_bench.report.section import Block, Picture, Section, Table, Verdict
+from bacalc_bench.report.section import Block, Picture, Section, Table, Tone, Verdict
 from bacalc_bench.support.words import briefly_listed, listed
 
 HOW = (
@@ -125,12 +125,12 @@ def _verdict(result: HeadToHeadResult) -> Verdict:
     if rivals["p_holm"].notna().any():
         sentences += _additions(result)
         sentences.append(meaning_of_clear(result.pairs["p_holm"].count()))
-    sentences += _reversed(result)
+    sentences += backwards_sentences(display_names(result.methods, _backwards(result)), result.event)
     sentences += capped_sentences(result.scores, result.methods)
     sentences += in_sample_sentences(result.in_sample, result.methods)
     is_clear = len(rivals) > 0 and (rivals["p_holm"] < LEVEL).all() and leader["method"] not in result.in_sample
-    question = f"Which score predicts {result.event} better"
-    tone: Literal["good", "plain"] = "good" if is_clear else "plain"
+    question = f"Which score predicts {result.event} better?"
+    tone: Tone = "good" if is_clear and leader["method"] not in _backwards(result) else "plain"
     return Verdict(question, " ".join(sentences), tone, rank=35, headline=_headline(result, rivals))
 
 
@@ -141,7 +141,8 @@ def _headline(result: HeadToHeadResult, rivals: pd.DataFrame) -> str:
     close = _distinct(result, rivals.loc[~(rivals["p_holm"] < LEVEL), "second"])
     standing = standing_headline(display_name(result.methods[leader]), close, len(_distinct(result, rivals["second"])))
     flattered = " It is in sample." if leader in result.in_sample else ""
-    return f"Head to head on the same people, {standing}.{flattered}"
+    backwards = backwards_sentences(_distinct(result, _backwards(result)), result.event)
+    return " ".join([f"Head to head on the same people, {standing}.{flattered}", *backwards])
 
 
 def _distinct(result: HeadToHeadResult, names: Iterable[str]) -> list[str]:
@@ -201,9 +202,6 @@ def _additions(result: HeadToHeadResult) -> list[str]:
     return sentences
 
 
-def _reversed(result: HeadToHeadResult) -> list[str]:
-    """A Cox model gains as much from a score that runs backwards, which C alone would hide."""
-    names = display_names(result.methods, result.scores.loc[result.scores["capped_hr_per_sd_high"] < 1, "method"])
-    if not names:
-        return []
-    return [f"For {listed(names)} it is the lower scores that go with {result.event}."]
+def _backwards(result: HeadToHeadResult) -> list[str]:
+    """The scores whose lower values clearly go with the event."""
+    return list(result.scores.loc[result.scores["capped_hr_per_sd_high"] < 1, "method"])

@@ -17,6 +17,7 @@ from bacalc_bench.methods.method import Method
 from bacalc_bench.outcomes.adjusted import SCORE, adjusted_cox
 from bacalc_bench.outcomes.capping import Limits
 from bacalc_bench.outcomes.comparing import holm, wald_p
+from bacalc_bench.outcomes.cox import CoxFit
 from bacalc_bench.outcomes.design import Design, standard_error
 from bacalc_bench.outcomes.discrimination import Estimate, concordance
 from bacalc_bench.outcomes.people import People
@@ -33,6 +34,7 @@ class LeaderboardResult:
     """`table` has a row for each scheme of splitting and each method, best first.
 
     `in_sample` has, for each scheme, the published clocks that were fitted on its judged people, and on how many.
+    `backwards` has, for each scheme, the methods whose lower scores went with the event in every training part.
     """
 
     table: pd.DataFrame
@@ -42,6 +44,7 @@ class LeaderboardResult:
     roles: Roles
     event: str
     in_sample: dict[str, dict[str, int]]
+    backwards: dict[str, set[str]]
 
 
 class Split(NamedTuple):
@@ -61,12 +64,14 @@ class Risks(NamedTuple):
     """Each judged person's log hazard: by the covariates alone, and with each method's capped score.
 
     `capped` marks, for each method, the judged people whose score lay beyond the limits of their training part.
+    `backwards` are the methods whose score had a negative coefficient in every training part.
     """
 
     without_score: Floats
     by_method: dict[str, Floats]
     capped: dict[str, Mask]
     failures: dict[str, str]
+    backwards: set[str]
 
 
 def rank_methods(cohort: Cohort, scores: Scores, folds: Folds, period: tuple[str, float] | None) -> LeaderboardResult:
@@ -81,6 +86,7 @@ def rank_methods(cohort: Cohort, scores: Scores, folds: Folds, period: tuple[str
     rows = []
     notes = []
     in_sample = {}
+    backwards = {}
     for scheme, splits in _schemes(cohort, folds, period).items():
         risks = _risks_out_of_sample(contestants, people, splits, f"Leaderboard, {scheme}")
         notes += [
@@ -90,6 +96,7 @@ def rank_methods(cohort: Cohort, scores: Scores, folds: Folds, period: tuple[str
         # All methods are judged on the people whom all of them score.
         judged = people.followed(risks.without_score, *risks.by_method.values())
         in_sample[scheme] = count_in_sample(cohort, scores, dict.fromkeys(risks.by_method, judged))
+        backwards[scheme] = risks.backwards
         # With one split, nobody who is judged has also been trained on.
         widen = out_of_fold if len(splits) > 1 else {}
         for row in _ranking(risks, people, judged, widen):
@@ -103,6 +110,7 @@ def rank_methods(cohort: Cohort, scores: Scores, folds: Folds, period: tuple[str
         roles=cohort.roles,
         event=people.event_name,
         in_sample=in_sample,
+        backwards=backwards,
     )
 
 
@@ -124,6 +132,7 @@ def _risks_out_of_sample(contestants: dict[str, Contestant], people: People, spl
         by_method={name: unknown.copy() for name in contestants},
         capped={name: np.zeros(len(unknown), bool) for name in contestants},
         failures={},
+        backwards=set(contestants),
     )
     for split in track(splits, task, len(splits)):
         matrices = Matrices()
@@ -137,17 +146,21 @@ def _risks_out_of_sample(contestants: dict[str, Contestant], people: People, spl
         fitted_on = split.training & people.scored(*measures.values())
         if not people.event[fitted_on].any():
             raise InputError("in a training part, nobody with the event has every score. Rank fewer scores at a time.")
-        risks.without_score[split.judged] = _log_hazard({}, people, fitted_on)[split.judged]
+        without_score = _cox_model({}, people, fitted_on)
+        risks.without_score[split.judged] = without_score.linear_predictor(people.covariates)[split.judged]
         for name, values in measures.items():
             try:
                 capped = Limits.of(values[fitted_on], people.age[fitted_on]).apply(values, people.age)
-                log_hazard = _log_hazard({SCORE: capped.values}, people, fitted_on)
+                fit = _cox_model({SCORE: capped.values}, people, fitted_on)
             except InputError as error:
                 risks.failures[name] = str(error)
                 del risks.by_method[name]
             else:
+                log_hazard = fit.linear_predictor({SCORE: capped.values, **people.covariates})
                 risks.by_method[name][split.judged] = log_hazard[split.judged]
                 risks.capped[name][split.judged] = capped.changed[split.judged]
+                if fit.by_name[SCORE] >= 0:
+                    risks.backwards.discard(name)
     return risks
 
 
@@ -165,10 +178,9 @@ def train_and_score(contestant: Contestant, split: Split, matrices: Matrices) ->
     return values
 
 
-def _log_hazard(score: dict[str, Floats], people: People, fitted_on: Mask) -> Floats:
-    """Everyone's linear predictor, by a Cox model of the score, if there is one, and the covariates."""
-    fit = adjusted_cox({name: values[fitted_on] for name, values in score.items()}, people.take(fitted_on))
-    return fit.linear_predictor(score | people.covariates)
+def _cox_model(score: dict[str, Floats], people: People, fitted_on: Mask) -> CoxFit:
+    """A Cox model of the score, if there is one, and the covariates."""
+    return adjusted_cox({name: values[fitted_on] for name, values in score.items()}, people.take(fitted_on))
 
 
 def _ranking(risks: Risks, everyone: People, rows: Mask, widen: Mapping[str, float]) -> list[dict[str, object]]:

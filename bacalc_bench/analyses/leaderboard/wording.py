@@ -12,6 +12,7 @@ from bacalc_bench.analyses.ranking import GAIN, numbered, ranking_table, standin
 from bacalc_bench.analyses.survival.sentences import (
     CAPPING,
     HOLM,
+    backwards_sentences,
     capped_sentences,
     design_sentences,
     event_columns,
@@ -59,10 +60,11 @@ def section(result: LeaderboardResult) -> Section:
     )
     verdicts = [_verdict(result, scheme, ranking) for scheme, ranking in rankings.items()]
     first_scheme, first_ranking = next(iter(rankings.items()))
+    headline = " ".join([_headline(result, first_ranking), *_on_backwards(result, first_scheme, first_ranking)])
     return Section(
         TITLE,
         [Picture(figures.leaderboard, result), table],
-        with_headline(verdicts, _headline(result, first_ranking)),
+        with_headline(verdicts, headline),
         notes=result.notes,
         methods=[CAPPING, how, *design_sentences(result.roles)],
         references=[HOLM],
@@ -94,8 +96,15 @@ def _headline(result: LeaderboardResult, ranking: pd.DataFrame) -> str:
         return f"Out of sample, {name} comes first, but even it adds nothing clear to {result.adjustment}."
     flattered = " Its published coefficients are in sample." if leader["in_sample"] else ""
     if rivals.empty:
-        return f"Out of sample, {name} predicts {result.event} beyond {result.adjustment}.{flattered}"
+        alike = " The other methods give the same scores." if len(ranking) > 1 else ""
+        return f"Out of sample, {name} predicts {result.event} beyond {result.adjustment}.{alike}{flattered}"
     return f"Out of sample, {standing_headline(name, _close(result, rivals), len(rivals))}.{flattered}"
+
+
+def _on_backwards(result: LeaderboardResult, scheme: str, ranking: pd.DataFrame) -> list[str]:
+    """Of a score that adds nothing clear, the direction is chance."""
+    backwards = ranking[ranking["method"].isin(result.backwards[scheme]) & (ranking["gain_low"] > 0)]
+    return backwards_sentences(display_names(result.methods, backwards["method"]), result.event)
 
 
 def _close(result: LeaderboardResult, rivals: pd.DataFrame) -> list[str]:
@@ -112,12 +121,14 @@ def _verdict(result: LeaderboardResult, scheme: str, ranking: pd.DataFrame) -> V
     )
     sentences = [
         text,
+        *_on_backwards(result, scheme, ranking),
         *capped_sentences(ranking, result.methods),
         *in_sample_sentences(result.in_sample[scheme], result.methods),
     ]
-    is_good = leader["gain_low"] > 0 and not leader["in_sample"]
+    is_doubtful = leader["in_sample"] or leader["method"] in result.backwards[scheme]
+    is_good = leader["gain_low"] > 0 and not is_doubtful
     question = f"Which method predicts {result.event} best"
-    return Verdict(question, " ".join(sentences), "good" if is_good else "plain", rank=30)
+    return Verdict(question, " ".join(sentences), "good" if is_good else "plain", rank=30, heading=f"{question}?")
 
 
 def _standing(result: LeaderboardResult, ranking: pd.DataFrame) -> str:

@@ -9,7 +9,7 @@ from bacalc_bench.analyses.ppa.figures.clusters import cluster_decisions, cluste
 from bacalc_bench.analyses.ppa.figures.person import waterfall
 from bacalc_bench.analyses.ppa.figures.variables import dependence, dependence_by_age, importance_by_age, shap_summary
 from bacalc_bench.analyses.ppa.profiles import three_largest
-from bacalc_bench.analyses.ppa_model.wording import COLUMNS, QUESTION, VERDICT_RANK
+from bacalc_bench.analyses.ppa_model.wording import COLUMNS, HEADING, QUESTION, VERDICT_RANK
 from bacalc_bench.report.cells import across, estimates
 from bacalc_bench.report.formats import number
 from bacalc_bench.report.names import (
@@ -73,5 +73,5 @@ def _verdict(result: PPAResult) -> Verdict:
     leading = result.explanation.importance().head(3)
     with_years = ", ".join(f"{marker_in_sentence(name)} ({number(years, format=2)})" for name, years in leading.items())
     text = f"Among people of one age, the PPA deviation is moved most, in years on average, by {with_years}."
-    headline = f"Among people of one age it is moved most by {listed(map(marker_in_sentence, leading.index))}."
-    return Verdict(QUESTION, text, rank=VERDICT_RANK, headline=headline)
+    headline = f"Among people of one age, PPA is moved most by {listed(map(marker_in_sentence, leading.index))}."
+    return Verdict(QUESTION, text, rank=VERDICT_RANK, headline=headline, heading=HEADING)

@@ -8,6 +8,7 @@ from bacalc_bench.report.names import display_name
 from bacalc_bench.report.section import Block, Picture, Section, Table, Verdict, with_headline
 
 QUESTION = "Personalized physiological age"
+HEADING = "What does personalized physiological age show?"
 VERDICT_RANK = 20
 COLUMNS = {
     "variable": Column(format="marker"),
@@ -86,4 +87,4 @@ def _verdict(clock: Clock) -> Verdict:
         f" training or tuning saw with R² {accuracy['r_squared']:.3f}, a mean error of {accuracy['mae']:.2f} years and"
         f" a slope on age of {accuracy['slope']:.3f}."
     )
-    return Verdict(QUESTION, text, rank=VERDICT_RANK)
+    return Verdict(QUESTION, text, rank=VERDICT_RANK, heading=HEADING)

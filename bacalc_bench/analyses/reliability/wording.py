@@ -84,8 +84,8 @@ def _ranking(best_first: pd.DataFrame) -> Table:
     return ranking_table(
         best_first.assign(**change),
         "The scores, ranked by how well they agree between visits",
-        "The ICC is of the residual from age. The years are the smallest detectable change.",
-        {"icc": Column("ICC", 2), "smallest_change": Column("Years", 1)},
+        "The ICC is of the residual from age.",
+        {"icc": Column("ICC", 2), "smallest_change": Column("Smallest detectable change, years", 1)},
     )
 
 

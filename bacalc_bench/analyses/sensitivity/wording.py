@@ -119,7 +119,7 @@ def _headline(result: SensitivityResult) -> str:
     if len(sentences) > MOST_IN_A_HEADLINE:
         sentences = [f"{len(sentences)} scores no longer clearly predict {result.event} without one of their markers."]
     if result.has_outcome and not sentences:
-        sentences.append(f"No score loses a clear association with {result.event} when one marker is left out.")
+        sentences.append(_on_no_loss(result))
     moved = _in_words(result.table).dropna(subset="changed_quartile")
     if len(moved):
         most = moved.loc[moved["changed_quartile"].round(10).idxmax()]
@@ -128,6 +128,13 @@ def _headline(result: SensitivityResult) -> str:
             f"{most['changed_quartile']:.0%} change quartile."
         )
     return " ".join(sentences)
+
+
+def _on_no_loss(result: SensitivityResult) -> str:
+    """That no association is lost says something only if there is one to lose."""
+    if any(_direction(rows.iloc[0]) for rows in result.by_method.values()):
+        return f"No score loses a clear association with {result.event} when one marker is left out."
+    return f"Even with every marker, no score is clearly associated with {result.event}."
 
 
 def _verdict(method: SharedRow, result: SensitivityResult) -> Verdict:

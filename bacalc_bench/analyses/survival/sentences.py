@@ -1,8 +1,8 @@
 """What every section on outcomes may say: verdicts on hazard ratios, and sentences for the methods paragraph."""
 
 from collections import defaultdict
-from collections.abc import Mapping
-from typing import Literal, NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -12,12 +12,10 @@ from bacalc_bench.data.event_names import counted_events, events_noun
 from bacalc_bench.data.roles import Roles
 from bacalc_bench.outcomes.comparing import LEVEL
 from bacalc_bench.report.formats import Column, in_sentence, value_range
-from bacalc_bench.report.names import (
-    display_name,
-)
-from bacalc_bench.report.section import Verdict, with_headline
+from bacalc_bench.report.names import display_name
+from bacalc_bench.report.section import Tone, Verdict, with_headline
 from bacalc_bench.scoring.scores import Scores
-from bacalc_bench.support.words import counted, listed
+from bacalc_bench.support.words import briefly_listed, counted, listed
 
 HARRELL = (
     "Harrell FE, Califf RM, Pryor DB, Lee KL, Rosati RA. Evaluating the yield of medical tests. "
@@ -38,7 +36,7 @@ MOST_IN_A_HEADLINE = 3
 class Finding(NamedTuple):
     """What a hazard ratio shows, in words for one method and for several. The event's name goes into the braces."""
 
-    tone: Literal["plain", "good", "bad"]
+    tone: Tone
     of_one: str
     of_several: str
 
@@ -99,8 +97,14 @@ def hazard_verdicts(
         marks = in_sample_sentences({name: in_sample[name] for name in methods if name in in_sample}, scores)
         subject = listed(names[name] for name in methods)
         text = " ".join([subject, finding.in_words(len(methods), event), evidence, *marks])
-        verdicts.append(Verdict(f"What predicts {event}", text, finding.tone, rank=40))
+        verdicts.append(on_prediction(event, text, finding.tone))
     return with_headline(verdicts, _hazard_headline(rows, adjustment, event, names))
+
+
+def on_prediction(event: str, text: str, tone: Tone = "plain") -> Verdict:
+    """A verdict under the question of what predicts the event."""
+    question = f"What predicts {event}"
+    return Verdict(question, text, tone, rank=40, heading=f"{question}?")
 
 
 def _hazard_headline(rows: pd.DataFrame, adjustment: str, event: str, names: Mapping[str, str]) -> str:
@@ -159,6 +163,13 @@ def capped_sentences(table: pd.DataFrame, scores: Scores) -> list[str]:
     if len(capped) == 1:
         return [f"Extreme values of {display_name(scores[capped['method'].iloc[0]])} were capped for {most}."]
     return [f"Extreme values of {len(capped)} scores were capped, for at most {most} each."]
+
+
+def backwards_sentences(names: Sequence[str], event: str) -> list[str]:
+    """A Cox model gains as much from a score that runs backwards, which C alone would hide."""
+    if not names:
+        return []
+    return [f"For {briefly_listed(names)} it is the lower scores that go with {event}."]
 
 
 def meaning_of_clear(pairs: int) -> str:

@@ -18,6 +18,7 @@ from bacalc_bench.analyses.survival.sentences import (
     design_sentences,
     event_columns,
     hazard_verdicts,
+    on_prediction,
 )
 from bacalc_bench.data.event_names import DEATH, events_noun
 from bacalc_bench.report.cells import across, estimates
@@ -25,7 +26,7 @@ from bacalc_bench.report.formats import Column
 from bacalc_bench.report.names import (
     display_name,
 )
-from bacalc_bench.report.section import Block, Picture, Section, Table, Verdict
+from bacalc_bench.report.section import Block, Picture, Section, Table, Verdict, with_headline
 from bacalc_bench.report.style import Plate
 from bacalc_bench.support.words import listed
 
@@ -214,7 +215,7 @@ def _risk_verdicts(result: SurvivalResult) -> list[Verdict]:
         f"by year {risks['years'].iloc[0]:.3g} is {listed(shares)} (Aalen-Johansen)."
     )
     headline = f"Hazards are cause-specific, with {listed(result.competing)} as competing."
-    return [Verdict(f"What predicts {result.event}", text, rank=40, headline=headline)]
+    return with_headline([on_prediction(result.event, text)], headline)
 
 
 def _methods(result: SurvivalResult) -> list[str]:

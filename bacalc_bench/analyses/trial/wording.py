@@ -32,7 +32,7 @@ from bacalc_bench.report.section import Block, Picture, Section, Table, Verdict,
 from bacalc_bench.support.arrays import Z95
 from bacalc_bench.support.words import briefly_listed, listed
 
-QUESTION = "What the trial shows"
+QUESTION = "What does the trial show?"
 RANK = 15
 VICKERS = (
     "Vickers AJ, Altman DG. Analysing controlled trials with baseline and follow up measurements. "
@@ -194,11 +194,14 @@ def _headline(result: TrialResult, effects: pd.DataFrame) -> str:
     for arm, own in effects.groupby("arm", sort=False):
         clear = own[own["p_holm"] < LEVEL].to_dict("records")
         opening = f"At {result.main_visit}, arm “{arm}”"
+        if own["p_holm"].isna().all():
+            sentences.append(f"{opening} cannot be tested against “{result.control}”.")
+            continue
         if not clear:
             sentences.append(f"{opening} does not clearly differ from “{result.control}” by any score.")
             continue
         sizes = [f"{signed(row, 'effect')} in {display_name(result.methods[row['method']])}" for row in clear]
-        others = display_names(result.methods, own.loc[~(own["p_holm"] < LEVEL), "method"])
+        others = display_names(result.methods, own.loc[own["p_holm"] >= LEVEL, "method"])
         not_by = f" There is no clear effect on {briefly_listed(others, 'or')}." if others else ""
         sentences.append(f"{opening} clearly differs from “{result.control}”: {briefly_listed(sizes)}.{not_by}")
     return " ".join([*sentences, "An effect on a score need not be one on health."])

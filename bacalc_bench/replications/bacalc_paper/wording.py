@@ -17,16 +17,16 @@ def section(result: PaperComparison) -> Section:
         columns={"computed": Column(format="precise")},
         flagged=NOT_REPRODUCED,
     )
-    return Section("The BACalc paper's figures", [table], verdicts=[_verdict(result)], rank=15)
+    verdict = Verdict("The BACalc paper", _finding(result), rank=60, heading="Is the BACalc paper reproduced?")
+    return Section("The BACalc paper's figures", [table], verdicts=[verdict], rank=15)
 
 
-def _verdict(result: PaperComparison) -> Verdict:
+def _finding(result: PaperComparison) -> str:
     if result.difference:
-        text = (
+        return (
             f"This study is not the paper's: it has {result.difference}. So it says nothing for or against the "
             "paper's figures, which the study nhanes checks."
         )
-        return Verdict("The BACalc paper", text, rank=60)
     in_paper = result.counted
     reproduced = in_paper[in_paper["verdict"] == REPRODUCED]
     missed = in_paper[in_paper["verdict"] == NOT_REPRODUCED]
@@ -37,4 +37,4 @@ def _verdict(result: PaperComparison) -> Verdict:
     not_computed = in_paper[in_paper["verdict"] == NOT_COMPUTED]
     if len(not_computed):
         text += f" {len(not_computed)} need a method that did not run."
-    return Verdict("The BACalc paper", text, rank=60)
+    return text

@@ -146,3 +146,10 @@ def test_a_visit_without_controls_is_a_note(trial, analyse):
 def test_a_baseline_that_was_copied_to_every_row_gives_no_effect(trial, analyse):
     results = analyse(trial.assign(copied=trial.groupby("id")["clock"].transform("first")), scores=["clock", "copied"])
     assert set(results.tables["trial_effects"]["method"]) == {"clock"}
+
+
+def test_an_arm_that_cannot_be_tested_is_not_said_to_be_like_the_control(analyse, trial):
+    results = analyse(trial.assign(unit=1), psu="unit")
+    (section,) = [section for section in results.sections if section.title == "Trial"]
+    assert "cannot be tested against “control”" in section.verdicts[0].headline
+    assert "does not clearly differ" not in section.verdicts[0].headline
