@@ -24,6 +24,8 @@ def job_of(form: Form) -> Job:
     answers = form.answers
     question = form.question
     _refuse_empty_fields(form, question)
+    if question.compares:
+        _refuse_one_score(answers)
 
     keys = plain_keys(answers) | fitting_keys(answers) | _method_keys(answers, question)
     if not all(answers.has(key) for key in FOLLOW_UP):
@@ -61,6 +63,15 @@ def _refuse_empty_fields(form: Form, question: Question) -> None:
     empty = [FIELDS[key].quoted for key in dict.fromkeys(needed) if not answers.has(key)]
     if empty:
         raise InputError(f"Fill in {listed(empty)} first.")
+
+
+def _refuse_one_score(answers: Answers) -> None:
+    chosen = [*answers.picks["methods"], *answers.paths("clocks"), *answers.picks["scores"]]
+    if len(chosen) < 2:
+        raise InputError(
+            f"This question compares scores, so add a second to {FIELDS['methods'].quoted} or "
+            f"{FIELDS['scores'].quoted}."
+        )
 
 
 def _method_keys(answers: Answers, question: Question) -> Keys:

@@ -156,7 +156,7 @@ FITTING = Group(
     fields=(
         _column("by", "Fit by group", "Each group is imputed and fitted by itself."),
         _menu("impute", "Imputation"),
-        _text("max_missing", "Largest share missing", "Whoever lacks more of the markers gets no score."),
+        _text("max_missing", "Largest share missing", "From 0 to 1. Whoever lacks more of the markers gets no score."),
         _text("reference", "Reference for HD", "Two ages or a built-in cohort. By default 20-30."),
         _file("reference_file", "Reference people for HD", "In place of the reference ages."),
         _lines("set", "Options of the methods", "Such as s2_ba=100 or kdm.r_char=signed."),

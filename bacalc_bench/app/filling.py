@@ -1,7 +1,7 @@
 """Filling in the form for some data: the user's choices wherever their columns exist, and guesses elsewhere."""
 
 from bacalc_bench.app.answers import Answers
-from bacalc_bench.app.fields import FIELDS, Field, Kind
+from bacalc_bench.app.fields import FIELDS, SURVEY, Field, Kind
 from bacalc_bench.app.menus import Item, Menus
 from bacalc_bench.app.reading import Table
 from bacalc_bench.data.dataset import Dataset
@@ -15,6 +15,8 @@ from bacalc_bench.support.errors import InputError
 
 # A built-in cohort without a panel of its own has over 50 markers, and children. It starts as this study of it does.
 USUAL_STUDY = "nhanes-leaderboard"
+# The study whose survey design a built-in cohort starts with. Without one, its results are not the population's.
+STUDY_WITH_DESIGN = {"nhanes-cdc": USUAL_STUDY, "nhanes-cdc-raw": USUAL_STUDY, "nhanes-dnam": "nhanes-dnam"}
 TIME_UNITS = ("days", "months", "years")
 
 
@@ -29,6 +31,7 @@ def with_guesses(choices: Answers, table: Table, training: Table | None) -> Answ
     if _lacks_a_panel(data):
         youngest, oldest = _usual_ages()
         texts["where"] = f"{texts['age']}={youngest:g}:{oldest:g}"
+    texts |= _usual_design(data)
     picks: dict[str, list[str]] = {key: [] for key, field in FIELDS.items() if field.kind is Kind.PICKS}
     picks["methods"] = _usual_methods(choices)
     if choices.text("question") != "verify" or choices.has("against"):
@@ -50,6 +53,14 @@ def _usual_ages() -> tuple[float, float]:
     ages = load_study(USUAL_STUDY).where["age"]
     assert isinstance(ages, tuple)
     return ages
+
+
+def _usual_design(data: Dataset) -> dict[str, str]:
+    name = STUDY_WITH_DESIGN.get(data.provenance.cohort or "")
+    if name is None:
+        return {}
+    study = load_study(name)
+    return {key: getattr(study, key) for key in SURVEY.keys}
 
 
 def _usual_methods(choices: Answers) -> list[str]:

@@ -15,6 +15,7 @@ from bacalc_bench.analyses.verification.wording import verification_document
 from bacalc_bench.app.messages import page_in_the_forms_words
 from bacalc_bench.methods.method import Method
 from bacalc_bench.report.document import Document
+from bacalc_bench.report.names import display_name
 from bacalc_bench.report.outputs import report_files, write_content
 from bacalc_bench.report.page import Content, Exports
 from bacalc_bench.scoring.table import scores_table
@@ -85,9 +86,9 @@ def _score(job: Job, tell: Tell) -> Product:
         try:
             saved = _saved(score.model)
         except InputError as error:
-            tell(f"The model of {name} cannot be saved. {error}")
+            tell(f"The model of {display_name(score)} cannot be saved. {error}")
         else:
-            label = f"{score.setup.entry.display_name} model (JSON)"
+            label = f"{display_name(score)} model (JSON)"
             downloads.append(Download(f"{name.replace(':', '-')}.json", label, partial(str, saved)))
     return Product(f"Scores for {len(table):,} rows", downloads, first_rows=table.head(FIRST_ROWS))
 

@@ -41,7 +41,10 @@ _OUTCOMES = (*_REPORT, "adjust")
 
 @dataclass(frozen=True, kw_only=True)
 class Question:
-    """`command` is the command line's for the same job. The user must fill in the fields that it `needs`."""
+    """`command` is the command line's for the same job. The user must fill in the fields that it `needs`.
+
+    A question that `compares` scores has no answer for only one.
+    """
 
     title: str
     summary: str
@@ -49,6 +52,7 @@ class Question:
     analyses: tuple[str, ...] = ()
     takes: tuple[str, ...]
     needs: tuple[str, ...] = ()
+    compares: bool = False
 
 
 QUESTIONS = {
@@ -70,6 +74,7 @@ QUESTIONS = {
         summary="With one another, and with BioAge.",
         analyses=("agreement",),
         takes=_REPORT,
+        compares=True,
     ),
     "survival": Question(
         title="Do the scores predict an event?",
@@ -84,6 +89,7 @@ QUESTIONS = {
         analyses=("head-to-head",),
         takes=_OUTCOMES,
         needs=FOLLOW_UP,
+        compares=True,
     ),
     "leaderboard": Question(
         title="Which predicts best in new people?",

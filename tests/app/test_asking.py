@@ -70,3 +70,20 @@ def test_a_model_that_cannot_be_saved_is_not_offered_and_a_note_says_why():
     product = carry_out(job, tell=lambda *told: notes.extend(told))
     assert [download.name for download in product.downloads] == ["scores.csv"]
     assert any("cannot be saved" in note for note in notes)
+
+
+@pytest.mark.parametrize("question", ["agreement", "head-to-head"])
+def test_one_score_cannot_be_compared(question):
+    with pytest.raises(InputError, match="add a second to “Methods” or “Ready-made scores”"):
+        job_of(form_of(question, source="demo", picks={"methods": ["kdm"]}))
+    assert job_of(form_of(question, source="demo", picks={"methods": ["kdm"], "scores": ["true_age"]}))
+
+
+def test_a_surveys_cohort_starts_with_its_own_design_which_can_be_declined(real):
+    real("nhanes-dnam")
+    reader = Reader()
+    usual = Answers(texts={"question": "survival", "source": "nhanes-dnam"})
+    study = job_of(form_for(usual, reader.read(usual))).study
+    assert (study.weights, study.strata, study.psu) == ("WTDN4YR", "stratum", "psu")
+    declined = Answers(texts=usual.texts | {"weights": ""})
+    assert job_of(form_for(declined, reader.read(declined))).study.weights is None

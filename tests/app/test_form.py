@@ -52,6 +52,19 @@ def test_a_choice_whose_column_has_gone_is_pointed_out_and_returns_with_it(open_
     expect(tab.control("by")).to_have_value("site")
 
 
+def test_choices_survive_a_reload_but_do_not_reach_another_tab(open_tab, people, save):
+    tab = open_tab(save(people))
+    tab.ask("score")
+    tab.set(markers=["sbp", "bun"], by="sex")
+    tab.page.reload()
+    tab.settle()
+    tab.upload("data", save(people))
+    expect(tab.page.locator("input[value='score']")).to_be_checked()
+    assert tab.chips("markers") == ["sbp", "bun"]
+    expect(tab.control("by")).to_have_value("sex")
+    expect(open_tab(save(people)).page.locator("input:checked")).to_have_count(0)
+
+
 def test_the_preview_says_what_each_column_was_taken_for_and_follows_corrections(open_tab, people, save):
     headers = {"sbp": "SBP (mmHg)", "bun": "Hst N", "time": "time (months)", "id": "SEQN"}
     tab = open_tab(save(people.rename(columns=headers)))
@@ -88,10 +101,11 @@ def test_sex_and_id_are_matched_across_two_files_of_one_name(open_tab, cli, peop
     assert tab.chips("more_rows") == ["data (2).csv"]
     expect(tab.page.locator("#size")).to_contain_text("400 rows and 9 columns")
     tab.ask("agreement")
-    tab.set(methods=["kdm"], by="sex")
+    tab.set(methods=["pca-dubina", "kdm"], by="sex")
     tab.run()
     assert tomllib.loads(tab.download("study.toml").decode())["data"] == ["data.csv", "data (2).csv"]
-    assert tab.download("scores.csv").decode() == cli("score", save(people), "--method", "kdm", "--by", "sex").out
+    expected = cli("score", save(people), "--method", "pca-dubina,kdm", "--by", "sex")
+    assert tab.download("scores.csv").decode() == expected.out
 
 
 def test_the_default_imputation_is_told_for_each_method(open_tab, people, save):
@@ -114,6 +128,10 @@ def test_nhanes_cdc_starts_with_the_usual_panel_among_adults(open_tab, real):
     assert tab.chips("markers") == load_study("nhanes-leaderboard").markers
     expect(tab.control("where")).to_have_value("age=20:79")
     expect(tab.run()).to_contain_text("Scores for")
+    tab.ask("survival")
+    expect(tab.page.locator("details:has(#psu) .in-use")).to_have_text(
+        "Sampling weights · Strata · Primary sampling units"
+    )
 
 
 def test_every_method_and_imputer_is_offered_by_its_name(open_tab):
@@ -157,7 +175,7 @@ def test_names_show_as_typed(open_tab, people, save):
     names = {"sbp": "<img src=x onerror=document.title='run'>", "bun": "cost in $ and $", "hba1c": "年齢 & <b>"}
     tab = open_tab(save(people.rename(columns=names), "<i>mine.csv"))
     tab.ask("agreement")
-    tab.set(methods=["kdm"], markers=list(names.values()))
+    tab.set(methods=["pca-dubina", "kdm"], markers=list(names.values()))
     assert tab.chips("markers") == list(names.values())
     assert tab.chips("data") == ["<i>mine.csv"]
     tab.run()

@@ -147,7 +147,7 @@ def test_a_field_that_cannot_be_read_is_named(open_tab):
 
 
 def test_cancel_stops_a_long_run(open_tab, app):
-    tab = start_a_long_run(open_tab, methods=["kdm"])
+    tab = start_a_long_run(open_tab, methods=["kdm", "pca-dubina"])
     expect(tab.page.locator("#progress")).to_contain_text("Bootstrap")
     working = app.jobs()
     assert working
@@ -167,7 +167,7 @@ def test_cancel_stops_r_too(bioage, open_tab, app):
 
 
 def test_closing_the_tab_stops_its_run(open_tab, app):
-    tab = start_a_long_run(open_tab, methods=["kdm"])
+    tab = start_a_long_run(open_tab, methods=["kdm", "pca-dubina"])
     wait_until(tab.page, app.jobs)
     working = app.jobs()
     tab.page.close()
@@ -175,7 +175,7 @@ def test_closing_the_tab_stops_its_run(open_tab, app):
 
 
 def test_a_run_whose_process_dies_says_so(open_tab, app):
-    tab = start_a_long_run(open_tab, methods=["kdm"])
+    tab = start_a_long_run(open_tab, methods=["kdm", "pca-dubina"])
     expect(tab.page.locator("#progress")).to_contain_text("Bootstrap")
     (job,) = app.jobs()
     job.kill()

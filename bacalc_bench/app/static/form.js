@@ -5,7 +5,8 @@ const form = document.getElementById("form");
 const answer = document.getElementById("answer");
 const fields = new Map([...form.querySelectorAll(".field")].map((field) => [field.dataset.key, field]));
 
-const choices = { revision: 0, texts: {}, picks: {}, per_column: {} };
+// The tab's own storage carries them through a reload.
+const choices = JSON.parse(sessionStorage.getItem("choices")) ?? { revision: 0, texts: {}, picks: {}, per_column: {} };
 // The server's last word on the form, with the user's later changes.
 let state = { menus: {}, texts: {}, picks: {}, per_column: {}, files: {} };
 // The field whose text has been edited, and not sent yet.
@@ -19,6 +20,7 @@ function markChanged() {
 function send() {
   markChanged();
   choices.revision += 1;
+  sessionStorage.setItem("choices", JSON.stringify(choices));
   Shiny.setInputValue("choices", structuredClone(choices));
 }
 
@@ -215,5 +217,8 @@ document.getElementById("cancel").addEventListener("click", () => {
   Shiny.setInputValue("cancel", true, { priority: "event" });
 });
 
+for (const button of fields.get("question").querySelectorAll("input")) {
+  button.checked = button.value === choices.texts.question;
+}
 Shiny.addCustomMessageHandler("form", showForm);
 Shiny.initializedPromise.then(send);
