@@ -77,7 +77,9 @@ def pool_hazard_ratios(cohort: Cohort, scores: Scores, imputations: int, seed: i
     for score in scores.values():
         if score.is_column:
             continue
-        if score.model.slow_to_refit or (score.model.uses_outcome and refits):
+        # A separate training file may hold these very people, and their deaths.
+        needs_folds = score.model.uses_outcome and (refits or score.validation.measure is None)
+        if score.model.slow_to_refit or needs_folds:
             left_out.append(display_name(score))
             continue
         sample = score.model.read(cohort.people, training=refits)

@@ -51,3 +51,15 @@ def test_with_nothing_missing_the_capped_ratio_is_that_of_the_capped_score(tmp_p
     row = results.tables["multiple_imputation"].iloc[0]
     assert row["capped"] == capped.people_capped > 0
     assert row["capped_hr_per_year"] == pytest.approx(np.exp(fit.coefficients[0]))
+
+
+@pytest.mark.parametrize("method", ["phenoage", "gam-age"])
+def test_a_clock_is_pooled_only_if_its_training_file_holds_other_people(tmp_path, method):
+    simulate_cohort(Scenario(people=600), 0).to_csv(tmp_path / "people.csv")
+    simulate_cohort(Scenario(people=600), 1).to_csv(tmp_path / "others.csv")
+    keys = {"methods": ["kdm", method], "markers": PANEL, "analyses": [], "imputations": 2, "jobs": 1}
+    study = Study(data=[tmp_path / "people.csv"], **keys, **FOLLOW_UP)
+    on_others = run_study(study.updated(train=[tmp_path / "others.csv"]))
+    on_the_same = run_study(study.updated(train=[tmp_path / "people.csv"]))
+    assert list(on_others.tables["multiple_imputation"]["method"]) == ["kdm", method]
+    assert list(on_the_same.tables["multiple_imputation"]["method"]) == ["kdm"]
