@@ -32,6 +32,14 @@ def split_list(text: str) -> list[str]:
     return [item.strip() for item in items if item.strip()]
 
 
+def method_names(given: list[str] | None) -> list[str]:
+    """Give the names of every --method, each of which may hold several."""
+    names = []
+    for text in given or []:
+        names += split_list(text)
+    return names
+
+
 def _pairs(flag: str, items: list[str]) -> dict[str, str]:
     """Split each NAME=VALUE."""
     pairs = {}

@@ -16,8 +16,8 @@ from bacalc_bench.cli.options import (
     Force,
     Keys,
     Methods,
+    method_names,
     shared,
-    split_list,
 )
 from bacalc_bench.cli.terminal import clear_progress, show, tell
 from bacalc_bench.support.errors import InputError
@@ -38,9 +38,7 @@ PACKED = (".gz", ".bz2", ".xz")
 def _method_keys(methods: list[str] | None, scores: list[str] | None, details: bool) -> Keys:
     """Give --method, --score and --details as keys of a study. Left out, they must not replace a study file's own."""
     keys: Keys = {}
-    names = []
-    for given in methods or []:
-        names += split_list(given)
+    names = method_names(methods)
     if names:
         keys["methods"] = names
     if scores:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Exit, Option
 
-from bacalc_bench.cli.options import FIGURES, PARALLEL, Force, Keys, Methods, shared, split_list
+from bacalc_bench.cli.options import FIGURES, PARALLEL, Force, Keys, Methods, method_names, shared, split_list
 from bacalc_bench.cli.terminal import show, show_table, tell
 from bacalc_bench.support.errors import InputError
 
@@ -129,7 +129,7 @@ def simulate(
     from bacalc_bench.analyses.simulation.wording import HOW_EACH_DOES, simulation_document
 
     with workers(settings.jobs, settings.scheduler):
-        simulation = simulation_study(scenario, methods or METHODS, replicates, seed, departures)
+        simulation = simulation_study(scenario, method_names(methods) or METHODS, replicates, seed, departures)
     document = simulation_document(simulation, cohort)
     report = write_document(document, destination, Exports(settings.figures, settings.width))
     for verdict in document.verdicts[HOW_EACH_DOES]:
@@ -166,7 +166,7 @@ def bench(
     numbers_of_people = _parse_sizes(sizes)
     destination = _destination("bench", out, "reports/bench", IN_EVERY_REPORT, force)
     destination.check(IN_EVERY_REPORT)
-    timings = time_methods(numbers_of_people, methods)
+    timings = time_methods(numbers_of_people, method_names(methods))
     report = write_document(timing_document(timings), destination, Exports(settings.figures, settings.width))
     tell(*timings.notes)
     text = readable(timings.table, COLUMNS)

@@ -86,3 +86,9 @@ def test_bad_input_gets_status_2_and_a_message(cli, people, arguments, message):
     assert re.search(message, done.err, re.IGNORECASE), done.err
     assert Path("people.csv").read_bytes() == before
     assert [path.name for path in Path().iterdir()] == ["people.csv"]
+
+
+@pytest.mark.parametrize("command", ["simulate -n 200 --replicates 2 --jobs 1", "bench --sizes 500"])
+def test_every_command_takes_methods_between_commas(cli, command):
+    done = cli(*command.split(), "--method", "kdm-spline,pca-dubina", "--out", "out")
+    assert done.status == 0, done.err
