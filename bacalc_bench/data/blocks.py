@@ -118,13 +118,15 @@ def _why_no_marker(column: Variable, age: Floats) -> str:
     """The reason, as it goes on from "the columns that"; or nothing, for a marker."""
     if column.is_categorical or column.holds_only_text:
         return "hold classes or text"
-    values = column.numbers
+    return "are age in another form" if is_copy_of_age(column.numbers, age) else ""
+
+
+def is_copy_of_age(values: Floats, age: Floats) -> bool:
     has_both = np.isfinite(values + age)
     if np.count_nonzero(has_both) < ROWS_TO_RECOGNISE_A_COPY:
-        return ""
+        return False
     with np.errstate(over="ignore", invalid="ignore"):
-        is_copy = abs(correlation(values[has_both], age[has_both])) > CORRELATION_OF_A_COPY
-    return "are age in another form" if is_copy else ""
+        return abs(correlation(values[has_both], age[has_both])) > CORRELATION_OF_A_COPY
 
 
 def sample_of_blocks(cohort: Cohort, headers: Sequence[str], screening: Screening) -> Sample:

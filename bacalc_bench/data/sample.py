@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from bacalc_bench.data.cohort import Cohort
 from bacalc_bench.data.groups import Groups
@@ -16,7 +17,7 @@ from bacalc_bench.support.arrays import Floats, Integers, Mask, fingerprint
 
 EVERYONE = "All"
 MIN_GROUP = 10
-ONE_FOR_EACH_PERSON = ("age", "groups", "weights", "months", "event", "sex", "persons", "left_out")
+ONE_FOR_EACH_PERSON = ("age", "groups", "weights", "months", "event", "sex", "persons", "ids", "left_out")
 ONE_FOR_EACH_CELL = ("x", "imputed", "screened")
 
 
@@ -44,6 +45,8 @@ class Sample:
         Follow-up, for a method that is trained on it.
     persons : ndarray or None
         Each row's person as a number, where folds or resamples need it and some person has several rows.
+    ids : ndarray or None
+        Each row's ID as text, where a method that scores out of fold must know its training people again.
     left_out : ndarray of bool or None
         The people who lack too many markers to be imputed.
     imputed : ndarray of bool or None
@@ -83,6 +86,7 @@ class Sample:
     event: Floats | None = None
     sex: Groups | None = None
     persons: Integers | None = None
+    ids: NDArray[np.object_] | None = None
     left_out: Mask | None = None
     imputed: Mask | None = None
     screened: Mask | None = None

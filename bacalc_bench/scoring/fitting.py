@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from bacalc_bench.data.dataset import Dataset
 from bacalc_bench.data.impute.imputation import Imputation
@@ -12,7 +13,11 @@ from bacalc_bench.data.sample import Sample
 from bacalc_bench.methods.by_group import Outputs
 from bacalc_bench.methods.method import Method
 from bacalc_bench.methods.scales import TrainingScales
-from bacalc_bench.support.arrays import Floats, Integers, fingerprint
+from bacalc_bench.support.arrays import Floats, Integers, correlation, fingerprint
+
+# Among this many pairs of strangers, ages correlate so closely about once in a hundred times.
+FEWEST_SHARED_IDS = 10
+AGES_OF_THE_SAME_PEOPLE = 0.7
 
 
 class Samples(NamedTuple):
@@ -32,7 +37,16 @@ def read_samples(model: Method, people: pd.DataFrame | Dataset, train: pd.DataFr
         sample = model.read(people, training=True)
         return Samples(sample, sample)
     training = model.read(train, training=True)
-    return Samples(training, model.read_like(people, TrainingScales.of(training)))
+    scored = model.read_like(people, TrainingScales.of(training))
+    if model.scores_out_of_fold:
+        return Samples(_with_ids(training, Dataset.of(train)), _with_ids(scored, Dataset.of(people)))
+    return Samples(training, scored)
+
+
+def _with_ids(sample: Sample, people: Dataset) -> Sample:
+    if people.id_header is None:
+        return sample
+    return replace(sample, ids=people.variable(people.id_header).ids)
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,6 +135,7 @@ def fit_and_score(model: Method, raw: Samples, matrices: Matrices | None = None)
     if training_folds is not None:
         # Some of the scored people may have been trained on, as under --train-where.
         folds = _folds_of_equal_rows(scored, training, training_folds)
+        folds = np.where(folds >= 0, folds, _folds_of_same_ids(scored, training, training_folds))
         if (folds >= 0).any():
             outputs = fitted.score_in_folds(training, training_folds, scored, folds)
             return Fitted(fitted, training, scored, outputs, fold_of_row=folds)
@@ -133,8 +148,34 @@ def _folds_of_equal_rows(scored: Sample, training: Sample, training_folds: Integ
     return np.array([fold_by_content.get(content, -1) for content in _contents(scored)], int)
 
 
+def _folds_of_same_ids(scored: Sample, training: Sample, training_folds: Integers) -> Integers:
+    """For each scored row, the fold of a training row with the same group and ID, or else -1.
+
+    This finds those whose values were rounded, or measured again. Two cohorts may both be numbered from 1, so the IDs
+    count only if the ages of one ID go together.
+    """
+    folds = np.full(len(scored), -1)
+    if scored.ids is None or training.ids is None:
+        return folds
+    trained = _identities(training).assign(fold=training_folds).query("fold >= 0").drop_duplicates(["group", "id"])
+    pairs = _identities(scored).reset_index(names="row").dropna().merge(trained, on=["group", "id"])
+    if len(pairs) < FEWEST_SHARED_IDS:
+        return folds
+    if correlation(pairs["age_x"].to_numpy(), pairs["age_y"].to_numpy()) > AGES_OF_THE_SAME_PEOPLE:
+        folds[pairs["row"]] = pairs["fold"]
+    return folds
+
+
+def _identities(sample: Sample) -> pd.DataFrame:
+    return pd.DataFrame({"group": _group_of_row(sample), "id": sample.ids, "age": sample.age})
+
+
 def _contents(sample: Sample) -> list[tuple[str, float, str]]:
+    return list(zip(_group_of_row(sample), sample.age, map(fingerprint, sample.x), strict=True))
+
+
+def _group_of_row(sample: Sample) -> NDArray[np.object_]:
     group_of_row = np.full(len(sample), "", object)
     for group, members in sample.group_masks().items():
         group_of_row[members] = group
-    return list(zip(group_of_row, sample.age, map(fingerprint, sample.x), strict=True))
+    return group_of_row

@@ -102,6 +102,8 @@ def _for_blocks(options: dict[str, Any], own: MethodSettings) -> dict[str, Any]:
 def _columns_in_other_roles(study: Study) -> list[str]:
     """What no block's pattern may sweep in."""
     named = [*roles_of(study).columns_besides_markers(), study.arm, *(own.event for own in study.method.values())]
+    if study.period:
+        named.append(study.period[0])
     for given in study.scores:
         # A colon may set off the score's kind, or belong to its header.
         named += [given, given.rpartition(":")[0]]

@@ -40,6 +40,12 @@ def test_a_glob_passes_over_the_columns_to_which_the_study_gives_a_role(run):
     assert list(results.scored["stack"].model.panel()) == columns_of(people, "S", "W", "N")
 
 
+def test_a_glob_passes_over_the_column_of_the_period(run):
+    people = PEOPLE.assign(recruited=2000 + np.arange(200) % 9)
+    results = run(people, blocks={"all": "*"}, period=("recruited", 2005))
+    assert "recruited" not in results.scored["stack"].model.panel()
+
+
 def test_training_people_are_scored_out_of_fold_among_others_too(run):
     women = PEOPLE["sex"] == 2
     among_all = run(train_where={"sex": 2}).scored["stack"]
@@ -48,10 +54,36 @@ def test_training_people_are_scored_out_of_fold_among_others_too(run):
     same(among_all.values[~women], among_all.model.predict(PEOPLE[~women]))
 
 
+@pytest.mark.parametrize("by", [None, "sex"])
+def test_training_people_are_known_by_their_ids_when_older_and_rounded(run, tmp_path, by):
+    PEOPLE.to_csv(tmp_path / "baseline.csv", index=False)
+    later = PEOPLE.round(2).assign(age=PEOPLE["age"] + 5)
+    score = run(later, train=[tmp_path / "baseline.csv"], by=by).scored["stack"]
+    same(score.values, run(by=by).scored["stack"].values, 0.2)
+
+
+def test_a_second_wave_is_scored_out_of_fold_when_the_first_trains(cli):
+    second = PEOPLE.round(2).assign(wave=2)
+    pd.concat([PEOPLE.assign(wave=1), second]).to_csv("waves.csv", index=False)
+    assert cli("score", "waves.csv", *OPTIONS, "--train-where", "wave=1", "--out", "scores.csv").status == 0
+    scores = pd.read_csv("scores.csv")["stack"].to_numpy()
+    same(scores[len(PEOPLE) :], scores[: len(PEOPLE)], 0.2)
+
+
+def test_strangers_with_the_same_ids_are_new_people(run, tmp_path):
+    layered_people(markers=20, seed=1).to_csv(tmp_path / "others.csv", index=False)
+    score = run(train=[tmp_path / "others.csv"]).scored["stack"]
+    same(score.values, score.model.predict(PEOPLE))
+
+
 def test_a_later_visit_is_scored_by_the_model_that_never_saw_the_person(run):
     visits = pd.concat([PEOPLE.assign(visit=0), PEOPLE.assign(visit=1, age=PEOPLE["age"] + 1)])
     first, later = run(visits, visit="visit", time_unit="years").scores["stack"].to_numpy().reshape(2, -1)
     same(later, first)
+
+
+def test_the_test_of_imputers_says_why_blocks_give_it_nothing_to_do(run):
+    assert any("No imputer is tested" in note for note in run(analyses=["imputers"]).notes)
 
 
 def test_blocks_need_stack(run):

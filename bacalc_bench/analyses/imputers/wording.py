@@ -37,6 +37,8 @@ def section(result: ImputersResult) -> Section:
             blocks += [Picture(figures.hidden_values, result.hidden), _table_of_hidden(result.hidden)]
             methods.append(HIDDEN_METHODS)
     notes = [f"Imputation by {IN_WORDS[name]} is left out where it failed: {why}" for name, why in refusals.items()]
+    if result.hidden is None:
+        notes.append("No imputer is tested, since blocks of markers and ready-made scores are never imputed.")
     return Section(TITLE, blocks, verdicts, notes=notes, methods=methods, rank=25)
 
 

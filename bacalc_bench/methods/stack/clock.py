@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from bacalc_bench.data.blocks import choose_columns, headers_by_block, sample_of_blocks
+from bacalc_bench.data.blocks import choose_columns, headers_by_block, is_copy_of_age, sample_of_blocks
 from bacalc_bench.data.cohort import build_cohort
 from bacalc_bench.data.dataset import Dataset
 from bacalc_bench.data.markers import Units
@@ -115,7 +115,10 @@ class Stack(CrossFitted):
 
     def _sample(self, people: Dataset, training: bool, wanted_units: Units | None) -> Sample:
         if not self.blocks:
-            return super()._sample(people, training, wanted_units)
+            sample = super()._sample(people, training, wanted_units)
+            if training:
+                _refuse_copies_of_age(sample)
+            return sample
         cohort = build_cohort(people, Roles(age=self.age, by=self.by))
         if wanted_units is None:
             among = people.headers if self.markers is None else super().panel()
@@ -174,6 +177,13 @@ class Stack(CrossFitted):
         lacking = {block: ~has & ~np.isnan(score) for block, has in self.has_blocks(sample).items()}
         cells = np.column_stack(list(lacking.values()))
         return [*notes, note_on_markers("scored without", cells, list(lacking), several="blocks")]
+
+
+def _refuse_copies_of_age(sample: Sample) -> None:
+    """No fold can keep a person's age from their score if it is among their markers."""
+    for name, values in zip(sample.names, sample.x.T, strict=True):
+        if is_copy_of_age(values, sample.age):
+            raise InputError(f"'{name}' is age in another form, which stack is to predict. Take it out of the markers.")
 
 
 def _refuse_other_scale(block: str, sample: Sample, columns: Integers, scales: TrainingScales) -> None:

@@ -187,6 +187,11 @@ def test_wrong_options(model, options, message):
         replace(model, **options).fit(PEOPLE)
 
 
+def test_a_year_of_birth_is_refused_as_a_plain_marker():
+    with pytest.raises(InputError, match="'born' is age in another form"):
+        Stack(["S::m0", "born"]).fit(PEOPLE.assign(born=(2020 - PEOPLE["age"]).round()))
+
+
 def test_too_few_people():
     with pytest.raises(InputError, match="needs 30 people"):
         fitted(PEOPLE[:25])
