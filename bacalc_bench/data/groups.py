@@ -52,12 +52,15 @@ class Groups:
             labels.append(next((known_spelling[name] for name in names if name in known_spelling), label))
         return replace(self, labels=tuple(labels))
 
-    def codes_among(self, known: Sequence[str], what: str) -> Integers:
-        """Each row's position among the classes that a model knows, or -1. `what` names the column in the error."""
+    def sex_codes_among(self, known: Sequence[str]) -> Integers:
+        """Each row's position among the sexes that a model knows, or -1."""
         labels = self.named_as(known).labels
         for label in labels:
             if label not in known:
-                raise InputError(f"{what} is '{label}' here, but the model knows only {', '.join(known)}.")
+                raise InputError(
+                    f"Sex is '{label}' here, but the model knows only {', '.join(known)}. Code it as in the training "
+                    "data. To score somebody as of unknown sex, leave their cell empty."
+                )
         # A row without a class has the code -1, which picks the last entry.
         return np.array([*map(known.index, labels), NO_GROUP])[self.codes]
 

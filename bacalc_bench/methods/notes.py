@@ -10,6 +10,7 @@ from bacalc_bench.data.sample import Sample
 from bacalc_bench.support.arrays import Floats, Mask
 
 LONGEST_LIFE = 122
+OUTSIDE_TRAINING_AGES = "age is outside the training ages"
 
 # One kind of note for every row; or None, if no row has it.
 Notes: TypeAlias = pd.Categorical | None

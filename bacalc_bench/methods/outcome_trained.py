@@ -4,6 +4,8 @@ from dataclasses import dataclass, replace
 from typing import ClassVar
 
 from bacalc_bench.data.dataset import Dataset
+from bacalc_bench.data.markers import split_logarithm
+from bacalc_bench.data.names import matching_headers
 from bacalc_bench.data.roles import Roles
 from bacalc_bench.methods.method import Method
 from bacalc_bench.support.errors import InputError
@@ -48,7 +50,18 @@ class OutcomeTrained(Method):
         event = self.event or people.roles.event
         if time is None or event is None:
             raise InputError(f"{self.name} is trained on deaths, so it needs --time, --time-unit and --event.")
+        self._refuse_outcome_as_marker(people, [time, event])
         time_unit = self.time_unit
         if time_unit is None and time == people.roles.time:
             time_unit = people.roles.time_unit
         return replace(roles, time=time, time_unit=time_unit, event=event, event_value=self.event_value or None)
+
+    def _refuse_outcome_as_marker(self, people: Dataset, outcome: list[str]) -> None:
+        """No fold can keep a person's death from their score if it is among their markers."""
+        of_outcome = {header for name in outcome for header in matching_headers(people.headers, name)}
+        for marker in self.panel():
+            _, name = split_logarithm(marker)
+            if of_outcome.intersection(matching_headers(people.headers, name)):
+                raise InputError(
+                    f"'{marker}' is the outcome that {self.name} is trained on. Take it out of the markers."
+                )

@@ -8,7 +8,8 @@ import numpy as np
 from bacalc_bench.data.dataset import Dataset
 from bacalc_bench.data.markers import find_marker, has_marker, split_logarithm
 from bacalc_bench.data.visits import first_visits
-from bacalc_bench.study.study import Study
+from bacalc_bench.study.method_entries import entry_in
+from bacalc_bench.study.study import MethodSettings, Study
 
 ROWS_TO_RECOGNISE_A_UNIT = 20
 # A median this near to the typical value leaves no doubt, even between the two units of BUN.
@@ -32,11 +33,30 @@ def roles_in_training(train: Dataset, study: Study, data: Dataset) -> tuple[dict
     if study.weights and (is_foreign or not train.has(study.weights)):
         options["weights"] = ""
         notes.append(f"The weights '{study.weights}' are of the scored people only, so training used none.")
+    scored_have_sex = bool(study.sex)
+    training_have_sex = train.guess("sex") is not None or train.has(study.sex or "sex")
+    if study.sex != "" and scored_have_sex != training_have_sex:
+        whose = "scored" if scored_have_sex else "training"
+        for name in _methods_that_take_sex(study):
+            options[f"{name}.sex"] = ""
+            notes.append(f"Only the {whose} data have a column of sex, so {name} was fitted without it.")
     if train.roles.time and train.roles.time_unit and study.event and not data.roles.time:
         options |= {"time": train.roles.time, "time_unit": train.roles.time_unit}
         if study.event_value or study.event not in train.headers:
             options |= {"event": str(train.roles.event), "event_value": ""}
     return options, notes
+
+
+def _methods_that_take_sex(study: Study) -> list[str]:
+    """Those that are trained with the study's column of sex, and are not given another."""
+    names = []
+    for name in study.methods:
+        model = entry_in(study, name).create()
+        own = study.method.get(name, MethodSettings())
+        has_its_own = "sex" in own.set or not study.set.keys().isdisjoint(["sex", f"{name}.sex"])
+        if model.trained and "sex" in model.get_params() and not has_its_own:
+            names.append(model.name)
+    return names
 
 
 def with_evident_units(data: Dataset, markers: Sequence[str]) -> tuple[Dataset, list[str]]:

@@ -14,6 +14,7 @@ from bacalc_bench.methods.by_group import Outputs, score_each_group
 from bacalc_bench.methods.equations import by_marker
 from bacalc_bench.methods.gam_age.fit import GAMAgeFit
 from bacalc_bench.methods.gam_age.years import fit_clock
+from bacalc_bench.methods.notes import OUTSIDE_TRAINING_AGES, Notes, first_that_applies
 from bacalc_bench.methods.outcome_trained import OutcomeTrained
 from bacalc_bench.support.arrays import Floats
 from bacalc_bench.support.errors import InputError
@@ -81,6 +82,25 @@ class GAMAge(OutcomeTrained):
 
     def further_outputs(self, fit: GAMAgeFit, sample: Sample, outputs: Outputs) -> Outputs:
         return {f"years_{name}": years for name, years in _by_name(fit, sample).items()}
+
+    def row_notes(self, score: Floats, sample: Sample) -> list[Notes]:
+        """The notes of any method; and who has no sex, and whose age lies past those of the training people."""
+        has_no_sex = np.ones(len(sample), bool) if sample.sex is None else sample.sex.codes < 0
+        without_sex = np.zeros(len(sample), bool)
+        outside = np.zeros(len(sample), bool)
+        for group, members in sample.group_masks().items():
+            rows = members & ~np.isnan(score)
+            if rows.any():
+                fit = self.fits_[group]
+                youngest, oldest = fit.age_range
+                outside |= rows & ((sample.age < youngest) | (sample.age > oldest))
+                if len(fit.sexes) > 1:
+                    without_sex |= rows & has_no_sex
+        return [
+            *super().row_notes(score, sample),
+            first_that_applies({"sex is missing: compared with either sex": without_sex}),
+            first_that_applies({OUTSIDE_TRAINING_AGES: outside}),
+        ]
 
     def parameters(self, fit: GAMAgeFit) -> dict[str, float]:
         parameters = by_marker("years to double the hazard", [*fit.sexes, EITHER_SEX], np.log(2) / fit.per_year)

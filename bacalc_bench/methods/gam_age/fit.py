@@ -60,7 +60,7 @@ class GAMAgeFit:
         beyond_central_age = self.beyond_central_age(sample.age)
         row = np.full(len(sample), len(self.sexes))
         if sample.sex is not None and self.sexes:
-            codes = sample.sex.codes_among(self.sexes, "Sex")
+            codes = sample.sex.sex_codes_among(self.sexes)
             row = np.where(codes < 0, row, codes)
         for curve, values in zip(self.curves, sample.x.T, strict=True):
             held = values if self.straight else np.clip(values, curve.knots[0], curve.knots[-1])

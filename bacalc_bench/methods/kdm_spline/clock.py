@@ -13,7 +13,7 @@ from bacalc_bench.methods.kdm import KDM
 from bacalc_bench.methods.kdm_spline.curves import fit_curves, knots_for
 from bacalc_bench.methods.kdm_spline.fit import KDMSplineFit
 from bacalc_bench.methods.method import Method
-from bacalc_bench.methods.notes import Notes, first_that_applies, note_on_markers
+from bacalc_bench.methods.notes import OUTSIDE_TRAINING_AGES, Notes, first_that_applies, note_on_markers
 from bacalc_bench.support.arrays import Floats
 from bacalc_bench.support.broken_lines import Places
 from bacalc_bench.support.errors import InputError
@@ -123,7 +123,7 @@ class KDMSpline(Method):
         return [
             *super().row_notes(score, sample),
             note_on_markers(f"held at {LIMITS[self.curves]} SD from its curve", held, sample.names),
-            first_that_applies({"age is outside the training ages": outside}),
+            first_that_applies({OUTSIDE_TRAINING_AGES: outside}),
         ]
 
     def parameters(self, fit: KDMSplineFit) -> dict[str, float]:

@@ -41,7 +41,7 @@ class Encoding:
     def _sex_codes(self, sample: Sample) -> NDArray[np.float32]:
         if sample.sex is None:
             return np.full(len(sample), np.nan, np.float32)
-        codes = sample.sex.codes_among(self.sexes, "Sex")
+        codes = sample.sex.sex_codes_among(self.sexes)
         return np.where(codes < 0, np.nan, codes).astype(np.float32)
 
 

@@ -135,6 +135,29 @@ def test_those_without_a_sex_are_compared_with_everybody(people):
     same(model.predict(some_unknown[:30]), np.mean(as_each_sex, axis=0), 0.3)
 
 
+def test_the_note_says_who_has_no_sex_and_who_is_younger_than_the_training_people(people, model):
+    new = people[:3].assign(sex=["male", None, "male"], age=[60, 60, 30], **dict.fromkeys(MARKERS, 0.0))
+    notes = model.details(new)["note"]
+    assert pd.isna(notes[0])
+    assert list(notes[1:]) == ["sex is missing: compared with either sex", "age is outside the training ages"]
+
+
+@pytest.mark.parametrize("outcome", ["death", "Death", "log(time)"])
+def test_the_outcome_is_refused_as_a_marker(people, outcome):
+    with pytest.raises(InputError, match="is the outcome that gam-age is trained on"):
+        gam_age(people, markers=["m0", outcome])
+
+
+@pytest.mark.parametrize(("training", "scored"), [("with.csv", "without.csv"), ("without.csv", "with.csv")])
+def test_if_one_of_two_files_lacks_sex_it_is_fitted_without_and_says_so(people, cli, training, scored):
+    people.to_csv("with.csv", index=False)
+    people.drop(columns="sex").to_csv("without.csv", index=False)
+    options = "--method gam-age --markers m0,m1,m2,m3 --time time --time-unit months --event death --out scores.csv"
+    done = cli("score", scored, "--train", training, *options.split())
+    assert "so gam-age was fitted without it" in done.err
+    same(pd.read_csv("scores.csv")["gam-age"], gam_age(people, sex=None).predict(people))
+
+
 def test_the_spelling_of_sex_does_not_matter(people, model):
     recoded = people.assign(sex=people["sex"].map({"female": "F", "male": "M"}))
     same(model.predict(recoded), model.predict(people))
