@@ -17,6 +17,7 @@ RANK = 32
 MARKERS_SHOWN = 25
 HOERL = (
     "Hoerl AE, Kennard RW. Ridge regression: biased estimation for nonorthogonal problems. Technometrics 1970;12:55-67."
+    " doi:10.1080/00401706.1970.10488634."
 )
 
 

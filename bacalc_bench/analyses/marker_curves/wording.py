@@ -13,7 +13,7 @@ TITLE = "What each marker adds"
 NAMED_MARKERS = 3
 WOOD_AND_FASIOLO = (
     "Wood SN, Fasiolo M. A generalized Fellner-Schall method for smoothing parameter optimization with application "
-    "to Tweedie location, scale and shape models. Biometrics 2017;73:1071-1081."
+    "to Tweedie location, scale and shape models. Biometrics 2017;73:1071-1081. doi:10.1111/biom.12666."
 )
 HOW = (
     "In the additive Cox model each marker entered as a penalised cubic spline of the normal score of its rank, which "
@@ -62,5 +62,5 @@ def _verdict(clock: ClockCurves) -> Verdict:
     weightiest = clock.markers.head(NAMED_MARKERS)
     names = listed(marker_in_sentence(marker) for marker in weightiest["marker"])
     sds = listed(f"{sd:.1f}" for sd in weightiest["sd"])
-    text = f"{display_name(clock.score)} varies most with {names}. The SD of the years added is {sds}."
-    return Verdict("Which markers make people older?", text, rank=75)
+    text = f"{display_name(clock.score)} varies most with {names}. The years that they add have SDs of {sds}."
+    return Verdict("Which markers weigh most?", text, rank=75)
