@@ -13,7 +13,7 @@ from bacalc_bench.analyses.age.wording import verdicts_on_age
 from bacalc_bench.analyses.analysis import Findings
 from bacalc_bench.analyses.provenance import Provenance
 from bacalc_bench.data.cohort import Cohort
-from bacalc_bench.methods.entries import DISPLAY_NAMES
+from bacalc_bench.methods.naming import DISPLAY_NAMES
 from bacalc_bench.report.document import NOTES, SYNTHETIC, Document
 from bacalc_bench.report.outputs import write_document
 from bacalc_bench.report.page import Exports
@@ -155,12 +155,25 @@ def _failures(reasons: Mapping[str, str]) -> list[Verdict]:
     """A verdict on each method that did not run."""
     names = [DISPLAY_NAMES.get(name, name) for name in reasons]
     verdicts = [
-        Verdict(DID_NOT_RUN, f"{name} is missing. {reason}", "bad", rank=0)
-        for name, reason in zip(names, reasons.values(), strict=True)
+        _did_not_run(f"{name} is missing. {reason}") for name, reason in zip(names, reasons.values(), strict=True)
     ]
-    if len(verdicts) < 2:
-        return verdicts
-    return with_headline(verdicts, f"This report lacks {briefly_listed(names)}. The findings in full say why.")
+    if not verdicts:
+        return []
+    headline = verdicts[0].text
+    if len(verdicts) > 1:
+        headline = f"This report lacks {briefly_listed(names)}. The findings in full say why."
+    return with_headline(verdicts, headline)
+
+
+def section_on_failure(analysis: str, error: InputError) -> Section:
+    """In place of an analysis that stopped. The first screen must not pass over a question that was asked."""
+    note = f"The analysis '{analysis}' could not be completed: {error}"
+    verdict = _did_not_run(f"The analysis '{analysis}' is missing, and a note says why.")
+    return Section(analysis, verdicts=with_headline([verdict], note), notes=[note])
+
+
+def _did_not_run(text: str) -> Verdict:
+    return Verdict(DID_NOT_RUN, text, "bad", rank=0, heading=f"{DID_NOT_RUN}?")
 
 
 def write_results(results: Results, out: str | Path, inputs: Iterable[str | Path] = (), *, force: bool = False) -> Path:

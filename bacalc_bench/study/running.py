@@ -9,11 +9,10 @@ from bacalc_bench.analyses.analysis import Analysis, Findings
 from bacalc_bench.data.folds import Folds
 from bacalc_bench.methods.bioage.calls import bioage_mode
 from bacalc_bench.outcomes.people import People
-from bacalc_bench.report.section import Section
 from bacalc_bench.scoring.scores import Score, score_cohort
 from bacalc_bench.study.analyses import analyses_to_run, find_listing
 from bacalc_bench.study.opening import OpenStudy, open_study
-from bacalc_bench.study.results import Results
+from bacalc_bench.study.results import Results, section_on_failure
 from bacalc_bench.study.score_columns import set_up_columns
 from bacalc_bench.study.setups import set_up, set_up_methods
 from bacalc_bench.study.study import Study
@@ -90,8 +89,7 @@ def _run(opened: OpenStudy, analyses: list[Analysis[Any]]) -> Results:
         try:
             result = analysis.run(cohort, scores, findings)
         except InputError as error:
-            note = f"The analysis '{analysis.name}' could not be completed: {error}"
-            sections.append(Section(analysis.name, notes=[note]))
+            sections.append(section_on_failure(analysis.name, error))
         else:
             sections.append(analysis.section(result))
             findings = findings.with_result(type(analysis), result, sections[-1])

@@ -91,3 +91,9 @@ def test_an_answers_tone_does_not_depend_on_the_order_of_its_verdicts(tones, ove
     for order in (tones, tones[::-1]):
         section = Section("Frailty", verdicts=[Verdict("Who is frail?", "Some are.", tone) for tone in order])
         assert Document("A title", [section]).answers[0].tone == overall
+
+
+def test_an_analysis_that_stopped_is_the_first_answer(document_of):
+    first, _ = document_of(methods=["kdm"], analyses=["survival", "head-to-head"], **FOLLOW_UP).answers
+    assert first.question == "What did not run?"
+    assert first.text.startswith("The analysis 'head-to-head' could not be completed: it needs at least two scores.")
