@@ -4,25 +4,12 @@ import pkgutil
 from dataclasses import dataclass, field, replace
 
 from bacalc_bench.methods.method import Method
+from bacalc_bench.methods.naming import NAMINGS, Naming
 from bacalc_bench.methods.published.clock_file import built_in_definition
 
 EXACT = 1e-6
 # R's optimiser stops short of the maximum, so trained fits agree no closer than this.
 TRAINED = 0.02
-
-
-@dataclass(frozen=True)
-class Naming:
-    """What readers of a report see of a method.
-
-    `short` is its name in sentences and tables, and `quantity` what an axis calls its score. `meaning` completes the
-    sentence "SHORT is ..." for someone who has never met it. `variant` tells it from the others of its family.
-    """
-
-    short: str
-    quantity: str
-    meaning: str
-    variant: str = ""
 
 
 @dataclass(frozen=True)
@@ -62,11 +49,7 @@ class Entry:
     @property
     def display_name(self) -> str:
         """Its name for readers, as "KDM (BioAge rules)" for kdm-bioage."""
-        if self.naming is None:
-            return self.name
-        if self.naming.variant:
-            return f"{self.naming.short} ({self.naming.variant})"
-        return self.naming.short
+        return self.naming.display_name if self.naming else self.name
 
     @property
     def is_plain(self) -> bool:
@@ -90,78 +73,22 @@ def clock_entry(name: str, summary: str, definition: str) -> Entry:
     return Entry(name, name, summary, "published.method:ClockFromFile", options={"definition": definition})
 
 
-def _published(name: str, summary: str, naming: Naming) -> Entry:
-    return replace(clock_entry(name, summary, built_in_definition(name)), naming=naming)
+def _published(name: str, summary: str) -> Entry:
+    return clock_entry(name, summary, built_in_definition(name))
 
 
 BACALC_IMPUTATION = {"impute": "median", "max_missing": 1.0}
 
-AS_BACALC = "BACalc rules"
-AS_BIOAGE = "BioAge rules"
-IN_R = "BioAge in R"
-
-PCA_DUBINA = Naming(
-    "PCA-Dubina",
-    "PCA-Dubina biological age",
-    "the markers' first principal component, rescaled to years with Dubina's correction",
-)
-KDM = Naming(
-    "KDM",
-    "KDM biological age",
-    "the Klemera-Doubal method: the age at which a person's markers would be typical",
-)
-PHENOAGE = Naming(
-    "Trained PhenoAge",
-    "Trained PhenoAge",
-    "the age at which a person's risk of death would be typical, by a model that this study fitted",
-)
-LEVINE = Naming(
-    "Levine PhenoAge",
-    "Levine PhenoAge",
-    "the age at which a person's risk of death would be typical, by Levine's published formula of nine blood markers",
-)
-GOLD = Naming("GOLD BioAge", "GOLD BioAge", "a published clock of nine blood markers, fitted to deaths")
-LIGHT = Naming("Light BioAge", "Light BioAge", "a published clock of three blood markers, fitted to deaths")
-BORTZ = Naming("Bortz clock", "Bortz biological age", "a published clock of 25 blood markers, fitted to deaths")
-HD = Naming(
-    "HD",
-    "Homeostatic dysregulation",
-    "homeostatic dysregulation: how far a person's markers lie from those of a reference group; it is not an age",
-)
-PPA = Naming(
-    "PPA",
-    "Personalized physiological age",
-    "personalized physiological age: the age that a machine-learning model reads from a person's markers",
-)
-GAM_AGE = Naming(
-    "GAM age",
-    "GAM age",
-    "the age at which people of the same sex have a person's risk of death, by a generalised additive model, which has "
-    "a smooth curve for each marker",
-)
-STACK = Naming(
-    "Stacked age",
-    "Stacked age",
-    "the age that blocks of markers, such as omics layers, predict together, each by a model of its own",
-)
-
-BUILT_IN = [
-    Entry(
-        "pca-dubina",
-        "pca-dubina",
-        "First principal component with Dubina's correction",
-        "pca_dubina:PCADubina",
-        naming=PCA_DUBINA,
-    ),
+_UNNAMED = [
+    Entry("pca-dubina", "pca-dubina", "First principal component with Dubina's correction", "pca_dubina:PCADubina"),
     Entry(
         "pca-dubina-bacalc",
         "pca-dubina",
         "PCA-Dubina as BACalc computes it",
         "pca_dubina:PCADubina",
         options=BACALC_IMPUTATION,
-        naming=replace(PCA_DUBINA, variant=AS_BACALC),
     ),
-    Entry("kdm", "kdm", "Klemera-Doubal biological age", "kdm:KDM", naming=KDM),
+    Entry("kdm", "kdm", "Klemera-Doubal biological age", "kdm:KDM"),
     Entry(
         "kdm-bacalc",
         "kdm",
@@ -174,7 +101,6 @@ BUILT_IN = [
             "constant_marker": "keep",
             **BACALC_IMPUTATION,
         },
-        naming=replace(KDM, variant=AS_BACALC),
     ),
     Entry(
         "kdm-bioage",
@@ -182,35 +108,10 @@ BUILT_IN = [
         "KDM as BioAge computes it",
         "kdm:KDM",
         options={"missing_marker": "numerator", "variance_rows": "all", "nonpositive": "keep"},
-        naming=replace(KDM, variant=AS_BIOAGE),
     ),
-    Entry(
-        "r:kdm",
-        "kdm",
-        "BioAge's kdm_calc, in R",
-        "bioage.methods:RKDM",
-        twin="kdm-bioage",
-        naming=replace(KDM, variant=IN_R),
-    ),
-    Entry(
-        "kdm-spline",
-        "kdm-spline",
-        "KDM with a smooth curve for each marker",
-        "kdm_spline.clock:KDMSpline",
-        naming=Naming(
-            "Spline KDM",
-            "Spline KDM biological age",
-            "the Klemera-Doubal method with a smooth curve on age, not a line, for each marker",
-        ),
-    ),
-    Entry(
-        "phenoage",
-        "phenoage",
-        "PhenoAge trained on your cohort's deaths",
-        "phenoage:PhenoAge",
-        tolerance=TRAINED,
-        naming=PHENOAGE,
-    ),
+    Entry("r:kdm", "kdm", "BioAge's kdm_calc, in R", "bioage.methods:RKDM", twin="kdm-bioage"),
+    Entry("kdm-spline", "kdm-spline", "KDM with a smooth curve for each marker", "kdm_spline.clock:KDMSpline"),
+    Entry("phenoage", "phenoage", "PhenoAge trained on your cohort's deaths", "phenoage:PhenoAge", tolerance=TRAINED),
     Entry(
         "phenoage-bioage",
         "phenoage",
@@ -218,7 +119,6 @@ BUILT_IN = [
         "phenoage:PhenoAge",
         options={"route": "risk", "optimiser": "flexsurv"},
         tolerance=TRAINED,
-        naming=replace(PHENOAGE, variant=AS_BIOAGE),
     ),
     Entry(
         "r:phenoage",
@@ -227,22 +127,14 @@ BUILT_IN = [
         "bioage.methods:RPhenoAge",
         twin="phenoage-bioage",
         tolerance=TRAINED,
-        naming=replace(PHENOAGE, variant=IN_R),
     ),
-    Entry(
-        "phenoage-levine",
-        "phenoage-levine",
-        "Levine's published PhenoAge",
-        "published.levine:LevinePhenoAge",
-        naming=LEVINE,
-    ),
+    Entry("phenoage-levine", "phenoage-levine", "Levine's published PhenoAge", "published.levine:LevinePhenoAge"),
     Entry(
         "phenoage-levine-bioage",
         "phenoage-levine",
         "The published clock as BioAge computes it",
         "published.levine:LevinePhenoAge",
         options={"crp": "log1p", "route": "risk"},
-        naming=replace(LEVINE, variant=AS_BIOAGE),
     ),
     Entry(
         "r:phenoage-levine",
@@ -250,26 +142,22 @@ BUILT_IN = [
         "BioAge's published clock, in R",
         "bioage.methods:RLevine",
         twin="phenoage-levine-bioage",
-        naming=replace(LEVINE, variant=IN_R),
     ),
-    _published("gold", "GOLD BioAge, as published for NHANES", GOLD),
-    _published("gold-ukb", "GOLD BioAge, as published for UK Biobank", replace(GOLD, variant="UK Biobank")),
-    _published("gold-light", "Light BioAge, from creatinine, glucose and CRP", LIGHT),
-    _published("bortz", "Bortz's published clock of 25 markers, from UK Biobank", BORTZ),
-    Entry("hd", "hd", "Homeostatic dysregulation, and its log", "hd:HD", naming=HD),
+    _published("gold", "GOLD BioAge, as published for NHANES"),
+    _published("gold-ukb", "GOLD BioAge, as published for UK Biobank"),
+    _published("gold-light", "Light BioAge, from creatinine, glucose and CRP"),
+    _published("bortz", "Bortz's published clock of 25 markers, from UK Biobank"),
+    Entry("hd", "hd", "Homeostatic dysregulation, and its log", "hd:HD"),
     Entry(
         "hd-bioage",
         "hd",
         "HD as BioAge computes it",
         "hd:HD",
         options={"scale": "batch", "small_reference": "use", "below_floor": "keep"},
-        naming=replace(HD, variant=AS_BIOAGE),
     ),
-    Entry(
-        "r:hd", "hd", "BioAge's hd_calc, in R", "bioage.methods:RHD", twin="hd-bioage", naming=replace(HD, variant=IN_R)
-    ),
-    Entry("ppa", "ppa", "Personalized physiological age, by XGBoost (extra ml)", "ppa.clock:PPA", naming=PPA),
-    Entry("stack", "stack", "Stacked models of age for blocks of markers", "stack.clock:Stack", naming=STACK),
-    Entry("gam-age", "gam-age", "An additive Cox clock, trained on deaths", "gam_age.clock:GAMAge", naming=GAM_AGE),
+    Entry("r:hd", "hd", "BioAge's hd_calc, in R", "bioage.methods:RHD", twin="hd-bioage"),
+    Entry("ppa", "ppa", "Personalized physiological age, by XGBoost (extra ml)", "ppa.clock:PPA"),
+    Entry("stack", "stack", "Stacked models of age for blocks of markers", "stack.clock:Stack"),
+    Entry("gam-age", "gam-age", "An additive Cox clock, trained on deaths", "gam_age.clock:GAMAge"),
 ]
-DISPLAY_NAMES = {entry.name: entry.display_name for entry in BUILT_IN}
+BUILT_IN = [replace(entry, naming=NAMINGS[entry.name]) for entry in _UNNAMED]

@@ -110,7 +110,7 @@ class KDM(Method):
     def notes_(self) -> list[str]:
         """What the user should know about the fit, which for a model that was opened includes a lack of intervals."""
         unexplained = any(fit.errors is None and NO_INTERVAL not in " ".join(fit.notes) for fit in self.fits_.values())
-        note = f"{self.name}: {FITTED_ELSEWHERE}"
+        note = f"{self.display_name}: {FITTED_ELSEWHERE}"
         if unexplained and note not in self._notes:
             return [*self._notes, note]
         return self._notes
@@ -150,8 +150,8 @@ class KDM(Method):
         correction = self._correction(fit.r_char, sample, "observed")
         if about_age <= correction:
             raise InputError(
-                f"S²_BA is {about_age - correction:.1f} even with the observed variance of age: "
-                f"{', '.join(sample.names)} share no variation beyond age and their own noise. "
+                f"S²_BA is {about_age - correction:z.1f} even with the observed variance of age: "
+                f"the markers ({', '.join(sample.names)}) share no variation beyond age and their own noise. "
                 "Choose other markers, or give --set s2_ba=VALUE."
             )
         note = (

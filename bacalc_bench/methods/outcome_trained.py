@@ -49,7 +49,7 @@ class OutcomeTrained(Method):
         time = self.time or people.roles.time
         event = self.event or people.roles.event
         if time is None or event is None:
-            raise InputError(f"{self.name} is trained on deaths, so it needs --time, --time-unit and --event.")
+            raise InputError(f"{self.display_name} is trained on deaths, so it needs --time, --time-unit and --event.")
         self._refuse_outcome_as_marker(people, [time, event])
         time_unit = self.time_unit
         if time_unit is None and time == people.roles.time:
@@ -63,5 +63,5 @@ class OutcomeTrained(Method):
             _, name = split_logarithm(marker)
             if of_outcome.intersection(matching_headers(people.headers, name)):
                 raise InputError(
-                    f"'{marker}' is the outcome that {self.name} is trained on. Take it out of the markers."
+                    f"'{marker}' is the outcome that {self.display_name} is trained on. Take it out of the markers."
                 )

@@ -21,6 +21,7 @@ from bacalc_bench.data.screening import Screening
 from bacalc_bench.methods.by_group import Outputs, fit_each_group, score_each_group
 from bacalc_bench.methods.estimator import Estimator, NotFitted
 from bacalc_bench.methods.formula import Formula
+from bacalc_bench.methods.naming import DISPLAY_NAMES
 from bacalc_bench.methods.notes import (
     Notes,
     extreme_ages,
@@ -69,6 +70,11 @@ class Steps(Estimator):
     scores_out_of_fold: ClassVar[bool] = False
     slow_to_refit: ClassVar[bool] = False
     swayed_by_one_value: ClassVar[bool] = True
+
+    @property
+    def display_name(self) -> str:
+        """Its name in messages and notes. One that the user has given stays as it is."""
+        return DISPLAY_NAMES.get(self.name, self.name)
 
     def fit_group(self, sample: Sample) -> Any:
         raise NotImplementedError(f"{type(self).__name__} must define fit_group.")
@@ -197,7 +203,7 @@ class Steps(Estimator):
         return self
 
     def _fit_groups(self, sample: Sample) -> tuple[dict[str, Any], list[str]]:
-        return fit_each_group(self.fit_group, sample, self.row_rules.trainable(sample), self.name, self.by)
+        return fit_each_group(self.fit_group, sample, self.row_rules.trainable(sample), self.display_name, self.by)
 
     def score_sample(self, sample: Sample) -> Outputs:
         self.require_fit()

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from bacalc_bench.data.catalogue import parse_header
 from bacalc_bench.data.markers import split_logarithm
-from bacalc_bench.methods.entries import DISPLAY_NAMES, Naming
+from bacalc_bench.methods.naming import DISPLAY_NAMES, Naming
 from bacalc_bench.scoring.scores import Score, Scores
 
 PRINTED_UNITS = {"10^9/L": "10⁹/L", "10^12/L": "10¹²/L", "kg/m2": "kg/m²"}

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from bacalc_bench.methods.entries import DISPLAY_NAMES
+from bacalc_bench.methods.naming import DISPLAY_NAMES
 from bacalc_bench.report.formats import USUAL_COLUMNS, Format
 from bacalc_bench.report.identical import SharedRow, shared_rows, shared_rows_in, sharing_note
 from bacalc_bench.report.names import display_name, marker_names

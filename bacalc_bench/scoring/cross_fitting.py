@@ -74,7 +74,7 @@ def _out_of_fold(setup: Setup, cohort: Cohort, folds: Folds) -> Floats:
     trainable = setup.trainable(cohort)
     fold_of_row = folds.deal(cohort)
     values = np.empty(len(cohort))
-    for fold in track(range(folds.count), f"Scoring {setup.model.name} out of fold", folds.count):
+    for fold in track(range(folds.count), f"Scoring {setup.entry.display_name} out of fold", folds.count):
         held_out = fold_of_row == fold
         samples = Samples(training=sample.take(~held_out & trainable), scored=sample.take(held_out))
         values[held_out] = fit_and_score(setup.model, samples).measure

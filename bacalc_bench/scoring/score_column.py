@@ -37,6 +37,11 @@ class ScoreColumn(Method):
     def kind(self) -> Kind:  # type: ignore[override]
         return self.holds
 
+    @property
+    def display_name(self) -> str:
+        """A column called kdm is not the method of that name."""
+        return self.name
+
     def panel(self) -> tuple[str, ...]:
         return (self.header,)
 

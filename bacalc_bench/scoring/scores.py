@@ -225,7 +225,7 @@ def score_cohort(
         name = setup.model.name
         if name in scores:
             continue
-        announce(f"Scoring with {name}")
+        announce(f"Scoring with {setup.entry.display_name}")
         raw = setup.read(cohort)
         try:
             fitted = fit_and_score(setup.model, raw, matrices)

@@ -48,7 +48,9 @@ class Scorer:
         training_folds = _folds_in_training(score, fold_of_person)
         if training_folds is None:
             return None
-        folds = track(range(score.folds.count), f"Refitting {score.name} for later visits", score.folds.count)
+        folds = track(
+            range(score.folds.count), f"Refitting {score.setup.entry.display_name} for later visits", score.folds.count
+        )
         models = [_refitted(score, training_folds != fold) for fold in folds]
         return cls(score.model.read_and_impute(visits.people), models, fold_of_person[visits.person])
 

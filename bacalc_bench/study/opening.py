@@ -103,6 +103,9 @@ def read_people(names: Sequence[str], study: Study, is_scored: bool) -> Dataset:
     options = ReadOptions(**{option.name: getattr(study, option.name) for option in fields(ReadOptions)})
     people = load_people(names, options)
     absent: dict[str, Any] = {role: "" for role in ("id", "sex") if getattr(study, role) == ""}
+    if is_scored:
+        # Separate training data keep their own follow-up.
+        absent |= {role: None for role in ("time", "event") if getattr(study, role) == ""}
     people = replace(people, roles=replace(people.roles, **absent))
     if is_scored and study.join:
         if study.id == "":
@@ -158,7 +161,7 @@ def _refuse_markers_that_no_method_takes(study: Study) -> None:
     models = [entry_in(study, name).create() for name in study.methods]
     if not any(model.trained for model in models):
         for model in models:
-            refuse_unused_markers(model.name, model.panel(), study.markers)
+            refuse_unused_markers(model.display_name, model.panel(), study.markers)
 
 
 def _some_method_lacks_markers(study: Study) -> bool:

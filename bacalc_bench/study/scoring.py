@@ -15,6 +15,7 @@ from bacalc_bench.methods.entries import Entry
 from bacalc_bench.methods.loading import load_model
 from bacalc_bench.methods.method import Method
 from bacalc_bench.methods.registry import entry_of, find_entry
+from bacalc_bench.report.names import display_name
 from bacalc_bench.scoring.scores import Scores, score_cohort, score_with_model
 from bacalc_bench.scoring.setup import Setup
 from bacalc_bench.scoring.table import note_counts
@@ -108,7 +109,8 @@ def scoring_notes(cohort: Cohort, scores: Scores) -> list[str]:
     """What a user who gets no report must be told: what was changed, how the fits went, and the rows' notes."""
     notes = describe_changes([record for score in scores.values() for record in score.changes])
     repeated = repeated_persons(cohort.people) is not None
-    for name, score in scores.items():
+    for score in scores.values():
+        name = display_name(score)
         notes += [*score.sample.derivations, *score.model.notes_]
         if repeated and score.model.trained and score.model is not score.setup.model and cohort.training is None:
             notes.append(f"{name} counts each row of a repeated ID as a person. To train on first visits, add --visit.")
@@ -119,5 +121,6 @@ def scoring_notes(cohort: Cohort, scores: Scores) -> list[str]:
         if score.imputed.any():
             notes.append(f"{name}: {np.count_nonzero(score.imputed):,} of {len(cohort):,} rows have an imputed marker.")
     for note in note_counts(scores).itertuples():
-        notes.append(f"{note.method}: {note.n:,} of {len(cohort.everyone):,} rows, {note.reason}.")
+        name = display_name(scores[note.method])
+        notes.append(f"{name}: {note.n:,} of {len(cohort.everyone):,} rows, {note.reason}.")
     return list(dict.fromkeys(notes))

@@ -8,6 +8,7 @@ import numpy as np
 from bacalc_bench.data.dataset import Dataset
 from bacalc_bench.data.markers import find_marker, has_marker, split_logarithm
 from bacalc_bench.data.visits import first_visits
+from bacalc_bench.methods.method import Method
 from bacalc_bench.study.method_entries import entry_in
 from bacalc_bench.study.study import MethodSettings, Study
 
@@ -37,9 +38,9 @@ def roles_in_training(train: Dataset, study: Study, data: Dataset) -> tuple[dict
     training_have_sex = train.guess("sex") is not None or train.has(study.sex or "sex")
     if study.sex != "" and scored_have_sex != training_have_sex:
         whose = "scored" if scored_have_sex else "training"
-        for name in _methods_that_take_sex(study):
-            options[f"{name}.sex"] = ""
-            notes.append(f"Only the {whose} data have a column of sex, so {name} was fitted without it.")
+        for model in _methods_that_take_sex(study):
+            options[f"{model.name}.sex"] = ""
+            notes.append(f"Only the {whose} data have a column of sex, so {model.display_name} was fitted without it.")
     if train.roles.time and train.roles.time_unit and study.event and not data.roles.time:
         options |= {"time": train.roles.time, "time_unit": train.roles.time_unit}
         if study.event_value or study.event not in train.headers:
@@ -47,16 +48,16 @@ def roles_in_training(train: Dataset, study: Study, data: Dataset) -> tuple[dict
     return options, notes
 
 
-def _methods_that_take_sex(study: Study) -> list[str]:
+def _methods_that_take_sex(study: Study) -> list[Method]:
     """Those that are trained with the study's column of sex, and are not given another."""
-    names = []
+    models = []
     for name in study.methods:
         model = entry_in(study, name).create()
         own = study.method.get(name, MethodSettings())
         has_its_own = "sex" in own.set or not study.set.keys().isdisjoint(["sex", f"{name}.sex"])
         if model.trained and "sex" in model.get_params() and not has_its_own:
-            names.append(model.name)
-    return names
+            models.append(model)
+    return models
 
 
 def with_evident_units(data: Dataset, markers: Sequence[str]) -> tuple[Dataset, list[str]]:

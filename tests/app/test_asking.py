@@ -87,3 +87,21 @@ def test_a_surveys_cohort_starts_with_its_own_design_which_can_be_declined(real)
     assert (study.weights, study.strata, study.psu) == ("WTDN4YR", "stratum", "psu")
     declined = Answers(texts=usual.texts | {"weights": ""})
     assert job_of(form_for(declined, reader.read(declined))).study.weights is None
+
+
+def test_a_declined_follow_up_is_not_trained_on_but_other_peoples_is():
+    phenoage = {"methods": ["phenoage"], "markers": ["sbp", "bun", "hba1c"]}
+    with pytest.raises(InputError, match=r"^Trained PhenoAge is trained on deaths"):
+        carry_out(job_of(form_of("score", source="demo", time="", picks=phenoage)), tell=print)
+    projected = job_of(form_of("score", source="demo", time="", train="demo", picks=phenoage))
+    assert "phenoage" in carry_out(projected, tell=print).first_rows
+
+
+def test_the_notes_on_scores_have_display_names(demo, save):
+    bell_shaped = demo[(demo["age"] - 50).abs() < 30 * demo.index / len(demo)]
+    notes = []
+    job = job_of(form_of("score", files={"data": [save(bell_shaped)]}, picks={"methods": ["kdm"]}))
+    carry_out(job, tell=lambda *told: notes.extend(told))
+    assert any(note.startswith("KDM: S²_BA came out as") for note in notes)
+    assert any(note.startswith("KDM: ") and "imputed" in note for note in notes)
+    assert "kdm" not in " ".join(notes)

@@ -7,7 +7,7 @@ from helpers import PANEL, same
 from bacalc_bench import get_method, list_methods, load_cohort, load_model
 from bacalc_bench.data.catalogue import catalogue
 
-pytestmark = pytest.mark.filterwarnings("ignore:bortz is not the whole clock")
+pytestmark = pytest.mark.filterwarnings("ignore:Bortz clock is not the whole clock")
 PLAIN = [entry.name for entry in list_methods() if entry.is_plain]
 
 

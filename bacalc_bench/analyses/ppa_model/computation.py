@@ -14,8 +14,8 @@ from bacalc_bench.data.cohorts.sources import cache_folder
 from bacalc_bench.data.impute.chained import ChainedEquations
 from bacalc_bench.data.impute.imputation import lacks_too_many, refuse_empty_markers
 from bacalc_bench.data.sample import Sample
-from bacalc_bench.methods.entries import PPA
 from bacalc_bench.methods.method import Method
+from bacalc_bench.methods.naming import PPA
 from bacalc_bench.methods.ppa.boosting import Binning, Predictors
 from bacalc_bench.scoring.setup import Setup
 from bacalc_bench.support.arrays import fold_numbers

@@ -20,7 +20,7 @@ from bacalc_bench.analyses.reliability.visits import (
 from bacalc_bench.data.all_visits import Visits
 from bacalc_bench.data.cohort import Cohort
 from bacalc_bench.data.time_units import DAYS_PER_YEAR
-from bacalc_bench.methods.entries import DISPLAY_NAMES
+from bacalc_bench.methods.naming import DISPLAY_NAMES
 from bacalc_bench.outcomes.capping import Limits
 from bacalc_bench.scoring.scores import Score, Scores
 from bacalc_bench.scoring.visit_scorer import Scorer

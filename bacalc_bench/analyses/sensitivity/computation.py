@@ -19,6 +19,7 @@ from bacalc_bench.outcomes.discrimination import Estimate
 from bacalc_bench.outcomes.measure import Measure
 from bacalc_bench.outcomes.people import People
 from bacalc_bench.report.identical import SharedRow, shared_rows_in
+from bacalc_bench.report.names import display_name
 from bacalc_bench.scoring.scores import Score, Scores
 from bacalc_bench.support.arrays import Floats, Integers, Mask, quantile_classes
 from bacalc_bench.support.errors import InputError
@@ -146,7 +147,9 @@ def _outcomes(score: Score, variants: list[Variant], everyone: People, rows: Mas
     if not people.event.any():
         return [{**counts, "note": "Nobody with this score has the event."}] * len(variants)
     measures = [variant.measure for variant in variants]
-    models = run_tasks(f"Relating each variant of {score.name} to the outcome", partial(_fit, people, rows), measures)
+    models = run_tasks(
+        f"Relating each variant of {display_name(score)} to the outcome", partial(_fit, people, rows), measures
+    )
     whole = models[0]
     outcomes = []
     for model, measure in zip(models, measures, strict=True):

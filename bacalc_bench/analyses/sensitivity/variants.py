@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bacalc_bench.methods.entries import DISPLAY_NAMES
 from bacalc_bench.methods.method import Method
+from bacalc_bench.methods.naming import DISPLAY_NAMES
 from bacalc_bench.outcomes.measure import Measure
 from bacalc_bench.scoring.cross_fitting import safe_to_validate
 from bacalc_bench.scoring.fitting import Samples, fit_and_score
@@ -40,7 +40,7 @@ def variants_of(score: Score) -> list[Variant]:
         raise InputError("it has only one marker.")
     if np.count_nonzero(np.isfinite(score.values + score.cohort.age)) < 3:
         raise InputError("fewer than 3 people have it and an age.")
-    task = f"Leaving each marker out of {score.name}"
+    task = f"Leaving each marker out of {score.setup.entry.display_name}"
     if score.model.trained:
         return run_tasks(task, partial(_refitted, score, score.setup.read(score.cohort)), score.sample.names)
     varying = _varying_markers(score)

@@ -10,7 +10,7 @@ import pandas as pd
 
 from bacalc_bench.data.cohorts.synthetic import Scenario, simulate_cohort
 from bacalc_bench.data.dataset import Dataset
-from bacalc_bench.methods.entries import DISPLAY_NAMES
+from bacalc_bench.methods.naming import DISPLAY_NAMES
 from bacalc_bench.methods.registry import find_entry, get_method
 from bacalc_bench.scoring.fitting import Fitted, Matrices, fit_and_score, read_samples
 from bacalc_bench.support.arrays import Floats, correlation

@@ -8,7 +8,7 @@ from bacalc_bench.agreement.verdict import Verification
 from bacalc_bench.analyses.comparison.computation import TwoColumns
 from bacalc_bench.analyses.comparison.wording import agreement_section
 from bacalc_bench.analyses.fidelity.wording import CAUSE_COLUMNS, CAUSE_DETAILS, DEPENDENCE_COLUMNS, formula_table
-from bacalc_bench.methods.entries import DISPLAY_NAMES
+from bacalc_bench.methods.naming import DISPLAY_NAMES
 from bacalc_bench.report import provenance
 from bacalc_bench.report.changes import changes_section
 from bacalc_bench.report.document import Document

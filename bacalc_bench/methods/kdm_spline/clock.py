@@ -63,7 +63,7 @@ class KDMSpline(Method):
         super().check_options()
         if self.s2_ba is not None and not SMALLEST_S2_BA <= self.s2_ba <= LARGEST_S2_BA:
             raise InputError(
-                f"{self.name}: s2_ba must be from {SMALLEST_S2_BA} to {LARGEST_S2_BA:,.0f}, not {self.s2_ba!r}."
+                f"{self.display_name}: s2_ba must be from {SMALLEST_S2_BA} to {LARGEST_S2_BA:,.0f}, not {self.s2_ba!r}."
             )
 
     def fit_group(self, sample: Sample) -> KDMSplineFit:

@@ -8,7 +8,6 @@ import pandas as pd
 from bacalc_bench.data.catalogue import simplify
 from bacalc_bench.data.catalogue.uk_biobank import ID_HEADERS, is_biobank_table
 from bacalc_bench.data.dataset import Dataset
-from bacalc_bench.methods.entries import DISPLAY_NAMES
 from bacalc_bench.methods.method import Method
 from bacalc_bench.methods.published.clock import Population
 from bacalc_bench.methods.published.method import PublishedClock
@@ -62,7 +61,7 @@ def in_sample(model: Method, people: Dataset, age: Floats, counted: Mask) -> InS
     if not surely and not perhaps:
         return None
 
-    name = DISPLAY_NAMES.get(model.name, model.name)
+    name = model.display_name
     fitted_on = f"{name} was fitted on {listed(_in_words(population) for population in populations)}."
     total = np.count_nonzero(counted)
     if not surely:

@@ -72,17 +72,17 @@ class PublishedClock(Method):
         try:
             return dict.fromkeys(sample.group_masks(), self.fit_group(sample)), []
         except InputError as error:
-            raise InputError(f"{self.name}: {error}") from None
+            raise InputError(f"{self.display_name}: {error}") from None
 
     def _sample(self, people: Dataset, training: bool, wanted_units: Units | None) -> Sample:
         markers = tuple(self._find(people, name) for name in self.panel())
-        refuse_unknown_units(self.name, markers)
+        refuse_unknown_units(self.display_name, markers)
         refuse_mixed_visits([people.variable(self.age).header, *(one for marker in markers for one in marker.headers)])
         cohort = build_cohort(people, Roles(age=self.age, by=self.by))
         sample = sample_of(replace(cohort, markers=markers), self.screening, self._clock_units)
         refuse_doubtful_units(self.clock, sample, self.screening)
         fill_in_means(self.clock, sample)
-        held = sentences_on_held_markers(self.name, self.clock, sample)
+        held = sentences_on_held_markers(self.display_name, self.clock, sample)
         return replace(sample, units=self._clock_units, derivations=(*sample.derivations, *held))
 
     def _find(self, people: Dataset, name: str) -> MarkerColumn:
@@ -95,11 +95,11 @@ class PublishedClock(Method):
         except InputError as error:
             if not lacks_column(people, name, named):
                 raise
-            raise InputError(f"{self.name} needs {name}. {error}") from None
+            raise InputError(f"{self.display_name} needs {name}. {error}") from None
 
     def _to_score(self, people: pd.DataFrame) -> Sample:
         sample = super()._to_score(people)
-        for sentence in sentences_on_held_markers(self.name, self.clock, sample):
+        for sentence in sentences_on_held_markers(self.display_name, self.clock, sample):
             warnings.warn(sentence, BacalcWarning, stacklevel=3)
         return sample
 

@@ -74,12 +74,14 @@ class Stack(CrossFitted):
     def check_options(self) -> None:
         super().check_options()
         if self.folds is not None and not FEWEST_FOLDS <= self.folds <= MOST_FOLDS:
-            raise InputError(f"{self.name}: folds must be from {FEWEST_FOLDS} to {MOST_FOLDS}, not {self.folds}.")
+            raise InputError(
+                f"{self.display_name}: folds must be from {FEWEST_FOLDS} to {MOST_FOLDS}, not {self.folds}."
+            )
         if self.seed < 0:
-            raise InputError(f"{self.name}: seed must not be negative.")
+            raise InputError(f"{self.display_name}: seed must not be negative.")
         if self.blocks and self.impute != "none":
             raise InputError(
-                f"{self.name} weighs the values that each person has in each block, and imputing would make up whole "
+                f"{self.display_name} weighs each person's values in each block, and imputing would make up whole "
                 "blocks. Leave out its option impute."
             )
 
@@ -138,13 +140,16 @@ class Stack(CrossFitted):
         """Sentences on the model's markers for which the people to score have no column."""
         if not sample.headers:
             raise InputError(
-                f"The data have no column of any block of {self.name}. Its markers are: {some_headers(sample.names)}."
+                f"The data have no column of any block of {self.display_name}. "
+                f"Its markers are: {some_headers(sample.names)}."
             )
         sentences = []
         for block, columns in self.block_columns(sample.names).items():
             absent = [sample.names[column] for column in columns if sample.names[column] not in sample.headers]
             if len(absent) == len(columns):
-                sentences.append(f"The data have no column of the block '{block}', so {self.name} rests on the others.")
+                sentences.append(
+                    f"The data have no column of the block '{block}', so {self.display_name} rests on the others."
+                )
             elif absent:
                 sentences.append(
                     f"The data lack {len(absent):,} of the {len(columns):,} columns of the block '{block}', which "
@@ -162,7 +167,9 @@ class Stack(CrossFitted):
 
     def _fit_groups(self, sample: Sample) -> tuple[dict[str, StackFit], list[str]]:
         usable = self.row_rules.trainable(sample)
-        return fit_each_group(self.fit_group, sample, usable, self.name, self.by, takes_empty_markers=bool(self.blocks))
+        return fit_each_group(
+            self.fit_group, sample, usable, self.display_name, self.by, takes_empty_markers=bool(self.blocks)
+        )
 
     def fit_group(self, sample: Sample) -> StackFit:
         return train_stack(sample, self.block_columns(sample.names), self.folds or usual_folds(len(sample)), self.seed)

@@ -8,7 +8,7 @@ import pandas as pd
 from bacalc_bench.analyses.ranking import ranking_table
 from bacalc_bench.analyses.survival.sentences import CAPPING, cox_sentence, design_sentences, hazard_verdicts
 from bacalc_bench.data.event_names import DEATH
-from bacalc_bench.methods.entries import DISPLAY_NAMES
+from bacalc_bench.methods.naming import DISPLAY_NAMES
 from bacalc_bench.replications.bioage_tables.computation import BioAgeResult
 from bacalc_bench.replications.bioage_tables.figures import correlation_matrix
 from bacalc_bench.replications.bioage_tables.measures import ENDINGS, LOG, log_label, measures_of

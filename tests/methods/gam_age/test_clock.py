@@ -144,7 +144,7 @@ def test_the_note_says_who_has_no_sex_and_who_is_younger_than_the_training_peopl
 
 @pytest.mark.parametrize("outcome", ["death", "Death", "log(time)"])
 def test_the_outcome_is_refused_as_a_marker(people, outcome):
-    with pytest.raises(InputError, match="is the outcome that gam-age is trained on"):
+    with pytest.raises(InputError, match="is the outcome that GAM age is trained on"):
         gam_age(people, markers=["m0", outcome])
 
 
@@ -154,7 +154,7 @@ def test_if_one_of_two_files_lacks_sex_it_is_fitted_without_and_says_so(people, 
     people.drop(columns="sex").to_csv("without.csv", index=False)
     options = "--method gam-age --markers m0,m1,m2,m3 --time time --time-unit months --event death --out scores.csv"
     done = cli("score", scored, "--train", training, *options.split())
-    assert "so gam-age was fitted without it" in done.err
+    assert "so GAM age was fitted without it" in done.err
     same(pd.read_csv("scores.csv")["gam-age"], gam_age(people, sex=None).predict(people))
 
 

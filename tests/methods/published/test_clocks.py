@@ -121,7 +121,7 @@ def test_bortz_without_its_rare_markers_drops_their_terms_and_says_so(example):
         0.071527711 * (15.7 - 16.4543576),
         -0.185139395 * (1.647 - 1.5238771),
     ]
-    with pytest.warns(BacalcWarning, match="bortz is not the whole clock.*shbg, vitamin_d.*6 of its 25"):
+    with pytest.warns(BacalcWarning, match="Bortz clock is not the whole clock.*shbg, vitamin_d.*6 of its 25"):
         score = get_method("bortz").predict(example.drop(columns=RARE_FIELDS)).item()
     assert score == pytest.approx(EXAMPLES_SCORE - 10 * sum(rare_terms), abs=5e-6)
 
@@ -143,7 +143,7 @@ def test_the_command_line_says_that_bortz_is_not_whole(cli, example):
 
 
 def test_bortz_needs_cystatin_c(example):
-    with pytest.raises(InputError, match="bortz needs cystatin_c"):
+    with pytest.raises(InputError, match="Bortz clock needs cystatin_c"):
         get_method("bortz").predict(example.drop(columns="30720-0.0"))
 
 
