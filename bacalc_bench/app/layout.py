@@ -28,10 +28,10 @@ def page() -> ui.TagList:
         ui.h1("bacalc-bench"),
         ui.p("Compute, check and compare biological ages. Your data stay on this computer."),
     )
-    preview = ui.div(ui.output_ui("preview"), class_="preview", tabindex="0", role="region", aria_label="The columns")
+    preview = ui.div(ui.div(id="preview"), class_="preview", tabindex="0", role="region", aria_label="The columns")
     form = ui.div(
         _step("1", "Choose the data", _groups(DATA_STEP), ui.output_ui("refusal")),
-        _step("2", "Check what the columns were taken for", ui.output_ui("size"), preview, _groups(COLUMNS_STEP)),
+        _step("2", "Check what the columns were taken for", ui.div(id="size"), preview, _groups(COLUMNS_STEP)),
         _step("3", "What do you want to know?", _questions(), _groups(QUESTION_STEP)),
         id="form",
         aria_busy="true",

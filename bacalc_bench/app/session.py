@@ -71,8 +71,7 @@ class Tab:
             if field.kind in (Kind.FILE, Kind.FILES):
                 self._accept_uploads(key)
         reactive.effect(reactive.event(self.input.remove_file)(self._remove_file))
-        # Sent last, the form arrives together with the preview, and the browser lays the page out only once.
-        reactive.effect(priority=-1)(self._send_form)
+        reactive.effect(self._send_form)
         reactive.effect(reactive.event(self.input.run)(self._start))
         reactive.effect(reactive.event(self.input.cancel)(self._cancel))
 
@@ -80,8 +79,6 @@ class Tab:
         """Connect each place in the page, by its ID, to what it shows."""
         places: dict[str, Callable[[], ui.TagChild]] = {
             "refusal": self._show_refusal,
-            "size": self._show_size,
-            "preview": self._show_preview,
             "progress": self._show_progress,
             "result": self._show_result,
         }
@@ -111,6 +108,7 @@ class Tab:
         """Tell form.js what to show. By the revision, it knows whether the user has gone on meanwhile."""
         form = self.form()
         run = self.run()
+        table = form.reading.table
         message = {
             "revision": self.input.choices()["revision"],
             "shown": form.shown,
@@ -119,6 +117,9 @@ class Tab:
             "files": {key: [path.name for path in paths] for key, paths in form.answers.files.items()},
             "hints": form.hints,
             "warnings": form.warnings,
+            # As outputs of Shiny's these would arrive apart, and the browser would lay the page out twice.
+            "size": str(preview.size_and_notes(table)) if table else "",
+            "preview": str(preview.columns_table(table, form.answers)) if table else "",
             "ready": form.question is not None or run is not None,
             "stale": run is not None and run.answers != form.answers,
         }
@@ -173,14 +174,6 @@ class Tab:
     def _show_refusal(self) -> ui.Tag | None:
         message = self.form().reading.complaint
         return results.complaint(without_folders(message, self.folder), self.form().shown) if message else None
-
-    def _show_size(self) -> ui.TagList | None:
-        table = self.form().reading.table
-        return preview.size_and_notes(table) if table else None
-
-    def _show_preview(self) -> ui.TagList | None:
-        table = self.form().reading.table
-        return preview.columns_table(table, self.form().answers) if table else None
 
     def _show_progress(self) -> ui.Tag | None:
         run = self.run()

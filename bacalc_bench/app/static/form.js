@@ -1,5 +1,6 @@
 // The browser's half of the form. It remembers what the user has set, sends all of that at every change, and shows
-// what the server makes of it. Names from the user's files enter the page only as text, never as HTML.
+// what the server makes of it. Names from the user's files enter the page as text, or in HTML that the server has
+// escaped.
 
 const form = document.getElementById("form");
 const answer = document.getElementById("answer");
@@ -151,6 +152,9 @@ function showForm(message) {
       field.querySelector(".warning").textContent = state.warnings[key] ?? "";
       field.classList.toggle("filled-in", isFilledIn(key));
     }
+  }
+  for (const id of ["size", "preview"]) {
+    redraw(document.getElementById(id), state[id], () => [new Range().createContextualFragment(state[id])]);
   }
   for (const fold of form.querySelectorAll("details")) {
     const labels = fold.querySelectorAll(".filled-in:not([hidden]) > :first-child");
