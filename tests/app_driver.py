@@ -16,7 +16,7 @@ from playwright.sync_api import expect
 
 # Only a fault makes a test wait this long, however busy the machine is.
 PATIENCE_MS = 120_000
-POLL_MS = 50
+POLL_MS = 10
 QUIET = [
     "--disable-background-networking",
     "--disable-component-update",
@@ -61,12 +61,12 @@ def _announced_address(messages):
     raise AssertionError("The app stopped before it gave its address.")
 
 
-def wait_until(page, condition):
-    """Wait for something that no page shows. Waiting through a page lets the browser's events be handled."""
+def wait_until(condition):
+    """Wait for something that no page shows."""
     deadline = time.monotonic() + PATIENCE_MS / 1000
     while not condition():
         assert time.monotonic() < deadline
-        page.wait_for_timeout(POLL_MS)
+        time.sleep(POLL_MS / 1000)
 
 
 class Tab:
@@ -128,9 +128,9 @@ class Tab:
     def press_run(self):
         """Run, and wait for the result or the complaint."""
         self.page.click("#run")
-        outcome = self.page.locator("#result > *")
-        expect(outcome).to_be_visible()
-        return outcome
+        # This looks at every frame, where `expect` would soon look only once a second.
+        self.page.wait_for_function("document.querySelector('#result > *')?.checkVisibility()")
+        return self.page.locator("#result > *")
 
     def run(self):
         outcome = self.press_run()

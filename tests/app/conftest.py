@@ -47,6 +47,8 @@ def open_tab(context, app, tmp_path, monkeypatch):
     yield open_with
     for page in context.pages:
         page.close()
+    # The next test must not find this one's jobs, however slowly they end.
+    optional("app_driver").wait_until(lambda: not app.jobs())
     assert {urlsplit(url).hostname for url in asked} <= {"127.0.0.1", None}
     assert script_errors == []
 

@@ -2,7 +2,6 @@
 
 import io
 
-import pytest
 from helpers import LONG_NAME, optional
 
 from bacalc_bench import __version__, run_study, write_results
@@ -18,19 +17,26 @@ BEYOND_THE_EDGE = """() => [...document.querySelectorAll('main *')]
     .map(part => part.outerHTML.slice(0, 80))"""
 
 
-@pytest.mark.parametrize("width", [390, 1280])
-def test_every_screen_is_labelled_and_fits(open_tab, people, save, width):
+def beyond_the_edge(page):
+    """What is cut off on a desktop or on a phone."""
+    parts = []
+    for width in (1280, 390):
+        page.set_viewport_size({"width": width, "height": 800})
+        parts += page.evaluate(BEYOND_THE_EDGE)
+    return parts
+
+
+def test_every_screen_is_labelled_and_fits(open_tab, people, save):
     tab = open_tab(save(people.rename(columns={"true_age": LONG_NAME.replace(" ", "_")}), f"{LONG_NAME}.csv"))
-    tab.page.set_viewport_size({"width": width, "height": 800})
     tab.page.evaluate("document.querySelectorAll('details').forEach(fold => fold.open = true)")
     for question in QUESTIONS:
         tab.ask(question)
         assert tab.page.evaluate(UNLABELLED) == []
-        assert tab.page.evaluate(BEYOND_THE_EDGE) == []
+        assert beyond_the_edge(tab.page) == []
     tab.ask("score")
     tab.set(details="yes", methods=["kdm", "pca-dubina", "kdm-bioage", "hd"])
     tab.run()
-    assert tab.page.evaluate(BEYOND_THE_EDGE) == []
+    assert beyond_the_edge(tab.page) == []
 
 
 def test_the_whole_report_is_printed_with_the_page(open_tab, people, save):

@@ -1,5 +1,7 @@
 """A result never outlasts the form that it answers, errors come into view, and their remedies work."""
 
+from contextlib import suppress
+
 import pandas as pd
 import psutil
 import pytest
@@ -153,25 +155,25 @@ def test_cancel_stops_a_long_run(open_tab, app):
     assert working
     tab.page.click("#cancel")
     expect(tab.page.locator("#result")).to_have_text("The run was cancelled.")
-    wait_until(tab.page, lambda: have_ended(working))
+    wait_until(lambda: have_ended(working))
     tab.set(bootstrap="")
     tab.run()
 
 
 def test_cancel_stops_r_too(bioage, open_tab, app):
     tab = start_a_long_run(open_tab, methods=["r:kdm", "kdm"], bioage="live")
-    wait_until(tab.page, lambda: any(job.children() for job in app.jobs()))
+    wait_until(lambda: any(job.children() for job in app.jobs()))
     working = [*app.jobs(), *(child for job in app.jobs() for child in job.children())]
     tab.page.click("#cancel")
-    wait_until(tab.page, lambda: have_ended(working))
+    wait_until(lambda: have_ended(working))
 
 
 def test_closing_the_tab_stops_its_run(open_tab, app):
     tab = start_a_long_run(open_tab, methods=["kdm", "pca-dubina"])
-    wait_until(tab.page, app.jobs)
+    wait_until(app.jobs)
     working = app.jobs()
     tab.page.close()
-    wait_until(open_tab().page, lambda: have_ended(working))
+    wait_until(lambda: have_ended(working))
 
 
 def test_a_run_whose_process_dies_says_so(open_tab, app):
@@ -194,5 +196,8 @@ def start_a_long_run(open_tab, **values):
 
 def have_ended(processes):
     """A process that nobody has waited for yet is listed still, although it has ended."""
-    _, listed = psutil.wait_procs(processes, timeout=0)
-    return all(process.status() == psutil.STATUS_ZOMBIE for process in listed)
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            if process.status() != psutil.STATUS_ZOMBIE:
+                return False
+    return True

@@ -20,7 +20,7 @@ def test_tabs_are_apart_and_uploads_go_when_they_close(open_tab, app):
     expect(tabs["apples"].page.locator("body")).not_to_contain_text("pears")
     kept = {word: path for path in app.folder.rglob("same name.csv") for word in tabs if word in path.read_text()}
     tabs["apples"].page.close()
-    wait_until(tabs["pears"].page, lambda: not kept["apples"].exists())
+    wait_until(lambda: not kept["apples"].exists())
     assert kept["pears"].exists()
 
 
