@@ -50,7 +50,7 @@ def serving(folder, **variables):
         finally:
             process.terminate()
         complaints = process.stderr.read()
-    assert complaints == ""
+    assert complaints == "", complaints
 
 
 def _announced_address(messages):

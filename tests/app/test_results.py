@@ -155,6 +155,7 @@ def test_cancel_stops_a_long_run(open_tab, app):
     assert working
     tab.page.click("#cancel")
     expect(tab.page.locator("#result")).to_have_text("The run was cancelled.")
+    expect(tab.page.locator("#run")).to_be_focused()
     wait_until(lambda: have_ended(working))
     tab.set(bootstrap="")
     tab.run()

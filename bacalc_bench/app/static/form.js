@@ -219,6 +219,8 @@ document.getElementById("run").addEventListener("click", () => {
 });
 document.getElementById("cancel").addEventListener("click", () => {
   Shiny.setInputValue("cancel", true, { priority: "event" });
+  // The button is about to go, and the keyboard's place would go with it.
+  document.getElementById("run").focus();
 });
 
 for (const button of fields.get("question").querySelectorAll("input")) {
