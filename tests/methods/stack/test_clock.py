@@ -209,6 +209,6 @@ def test_on_qmdiab_it_beats_one_elastic_net_over_the_same_folds(data_file):
     for seen, unseen in folds.split(people):
         model = fitted(people.iloc[seen], blocks={"plasma": "P::*", "urine": "U::*", "saliva": "S::*"})
         scores[unseen] = model.predict(people.iloc[unseen])
-    net = ElasticNetCV(alphas=8, eps=0.02, cv=3)
+    net = ElasticNetCV(alphas=np.geomspace(12, 0.24, 8), cv=3)
     of_net = cross_val_predict(net, people.filter(like="::"), people["age"], cv=folds)
     assert mean_error(scores, people) < mean_error(of_net, people)
