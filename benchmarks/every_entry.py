@@ -25,6 +25,7 @@ FOLDER = Path(SCRATCH.name)
 SMALL = 3000
 LARGE = 200_000
 BIOBANK = 501_936
+FLEXIBLE = ("kdm-spline", "gam-age", "stack")
 CLASSICAL = ["pca-dubina", "kdm", "phenoage", "phenoage-levine", "hd"]
 FOLLOW_UP = ["--time=time", "--time-unit=months", "--event=death"]
 UNITS = ["--unit=crp=mg/dL", "--unit=albumin=g/dL", "--unit=creatinine=mg/dL", "--unit=glucose=mg/dL"]
@@ -111,7 +112,8 @@ def time_functions(cohort: Simulated) -> dict[str, float]:
     work: dict[str, Callable[[], object]] = {
         "simulate_cohort": lambda: bb.simulate_cohort(scenario),
         "read_data": lambda: bb.read_data(path),
-        **{f"{name}: fit, predict": partial(fit_and_predict, name) for name in CLASSICAL},
+        **{f"{name}: fit, predict": partial(fit_and_predict, name) for name in (*CLASSICAL, *FLEXIBLE)},
+        "kdm with lowrank: fit": lambda: fit("kdm", impute="lowrank"),
         "kdm with mice: fit": lambda: fit("kdm", impute="mice"),
         "kdm with knn: fit": lambda: fit("kdm", impute="knn"),
         "ppa, 100 trees: fit": lambda: fit("ppa", trees=100),
