@@ -21,6 +21,9 @@ USUAL_LOG_HAZARD_PER_DECADE = 0.8
 MOST_STEPS = 100
 MOST_HALVINGS = 12
 UPDATES_PER_STEP = 2
+# The first approximation, made where only age counts, is too poor to choose penalties by. After the last of these
+# steps, only the penalties of useless parts would still creep upwards, which hardly moves a score.
+STEPS_THAT_UPDATE = range(1, 20)
 # The search ends with a step that gains less log likelihood than this. Chance alone gives each coefficient 0.5.
 LAST_GAIN = 0.005
 # The information is the costly part, so it is kept until the log hazards have moved by this SD.
@@ -119,8 +122,8 @@ def fit_penalised(terms: Terms, risk_sets: RiskSets) -> PenalisedFit:
         gradient = likelihood.gradient(point)
         target = gradient + information @ point.coefficients
         root = _root_of_covariance(information, smoothness)
-        # The first approximation, made where only age counts, is too poor to choose penalties by.
-        for _ in range(UPDATES_PER_STEP if step_number else 0):
+        updates = UPDATES_PER_STEP if step_number in STEPS_THAT_UPDATE else 0
+        for _ in range(updates):
             smoothness = smoothness.updated(root.T @ (root @ target), np.einsum("ij,ij->j", root, root))
             root = _root_of_covariance(information, smoothness)
         step = root.T @ (root @ target) - point.coefficients
