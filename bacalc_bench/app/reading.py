@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
+import numpy as np
 import pandas as pd
 
 from bacalc_bench.app.answers import Answers
@@ -31,11 +32,11 @@ class Table:
 
     @cached_property
     def missing_shares(self) -> list[float]:
-        return self.data.frame.isna().mean().tolist()
+        return [np.count_nonzero(pd.isna(cells.array)) / len(cells) for _, cells in self.data.frame.items()]
 
     @cached_property
-    def first_rows(self) -> pd.DataFrame:
-        return self.data.frame.head(FIRST_ROWS).reset_index(drop=True)
+    def first_cells(self) -> list[list[object]]:
+        return [list(cells.array[:FIRST_ROWS]) for _, cells in self.data.frame.items()]
 
     @cached_property
     def catalogued(self) -> list[str]:

@@ -119,7 +119,7 @@ class Tab:
             "warnings": form.warnings,
             # As outputs of Shiny's these would arrive apart, and the browser would lay the page out twice.
             "size": str(preview.size_and_notes(table)) if table else "",
-            "preview": str(preview.columns_table(table, form.answers)) if table else "",
+            "preview": preview.columns_table(table, form.answers) if table else "",
             "ready": form.question is not None or run is not None,
             "stale": run is not None and run.answers != form.answers,
         }

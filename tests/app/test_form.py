@@ -192,3 +192,13 @@ def test_only_a_registered_method_can_be_chosen(open_tab):
     tab.control("methods").evaluate("menu => menu.append(new Option('Mine', 'py:mine.py:clock'))")
     tab.set(methods=["py:mine.py:clock"])
     expect(tab.complaint()).to_contain_text("Fill in “Methods” first.")
+
+
+def test_the_preview_shows_first_values_as_they_were_typed(open_tab):
+    columns = {"sbp": [120.1, None], "seen": pd.to_datetime(["2020-03-01", "2021-04-02"])}
+    pd.DataFrame({"age": [50.0, 61.5], **columns}).to_parquet("typed.parquet")
+    preview = open_tab("typed.parquet").page.locator("#preview")
+    expect(preview.locator("[data-heading='First values']")).to_have_text(
+        ["50 · 61.5", "120.1 · –", "2020-03-01 · 2021-04-02"]
+    )
+    expect(preview.locator("[data-heading='Missing']")).to_have_text(["0.0%", "50.0%", "0.0%"])
