@@ -8,6 +8,7 @@ from bacalc_bench.agreement.verdict import Verification
 from bacalc_bench.analyses.comparison.computation import TwoColumns
 from bacalc_bench.analyses.comparison.wording import agreement_section
 from bacalc_bench.analyses.fidelity.wording import CAUSE_COLUMNS, CAUSE_DETAILS, DEPENDENCE_COLUMNS, formula_table
+from bacalc_bench.methods.entries import EXACT
 from bacalc_bench.methods.naming import DISPLAY_NAMES
 from bacalc_bench.report import provenance
 from bacalc_bench.report.changes import changes_section
@@ -54,7 +55,9 @@ def _flow_labels(column: str, against: str) -> list[str]:
 def _headline(result: Verification, column: str, against: str) -> str:
     """Yes or no, and the cause that accounts for most."""
     if result.passed:
-        return f"Yes: the column “{column}” matches {against}, within {result.allowed}."
+        is_exact = result.tolerance <= EXACT and not result.rounding
+        within = "" if is_exact else f", within {result.allowed}"
+        return f"Yes: the column “{column}” matches {against}{within}."
     sentences = [f"No: the column “{column}” does not match {against}."]
     if result.causes:
         largest = max(result.causes, key=lambda cause: cause.years)
