@@ -111,8 +111,10 @@ def test_in_print_no_text_is_under_7_points_and_no_table_leaves_the_paper(browse
     assert page.evaluate(CUT_OFF) == []
 
 
-def test_on_a_phone_the_ranking_keeps_a_short_name_whole(browser, small_folder):
-    name = opened(browser, small_folder, width=390).locator("#ranking td.name", has_text="PCA-Dubina")
+def test_on_a_phone_the_ranking_keeps_a_short_name_whole(browser, tmp_path):
+    study = Study(data=["demo"], scores=["albumin:score", "bun:score"], methods=[], analyses=["survival"])
+    folder = write_results(run_study(study), tmp_path).parent
+    name = opened(browser, folder, width=390).locator("#ranking td.name", has_text="albumin")
     assert name.evaluate(LINES_OF_TEXT) == 1
 
 
