@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import CASES, LONG_NAME, PANEL, absent
+from helpers import CASES, LONG_NAME, PANEL, absent, chromium, optional
 from hypothesis import settings
 
 import r_bridge
@@ -106,6 +106,13 @@ def bacalc():
 def ml():
     if problem := extra_problem("ml"):
         absent(problem)
+
+
+@pytest.fixture(scope="session")
+def browser():
+    """One for all tests, since Playwright cannot be started twice at a time."""
+    with optional("playwright.sync_api").sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=chromium(), args=optional("app_driver").QUIET)
 
 
 @dataclass

@@ -4,15 +4,9 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
-from helpers import chromium, optional
+from helpers import optional
 
 from bacalc_bench import Scenario, load_cohort, simulate_cohort
-
-
-@pytest.fixture(scope="package")
-def browser():
-    with optional("playwright.sync_api").sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=chromium(), args=optional("app_driver").QUIET)
 
 
 @pytest.fixture(scope="package")

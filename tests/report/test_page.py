@@ -7,7 +7,6 @@ import re
 
 import pandas as pd
 import pytest
-from helpers import chromium, optional
 from pypdf import PdfReader
 from pypdf.generic import ContentStream
 
@@ -23,12 +22,6 @@ LINES_OF_TEXT = """cell => {
     text.selectNodeContents(cell);
     return text.getClientRects().length;
 }"""
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with optional("playwright.sync_api").sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=chromium())
 
 
 @pytest.fixture(scope="module")

@@ -5,6 +5,7 @@ from typing import ClassVar, Literal
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from bacalc_bench.data.dataset import Dataset
 from bacalc_bench.data.roles import Roles
@@ -75,7 +76,9 @@ class GAMAge(OutcomeTrained):
             raise InputError(f"{deaths} deaths among complete rows are too few to train on; it needs {FEWEST_DEATHS}.")
         if np.ptp(sample.age) == 0:
             raise InputError("everybody in the training rows has the same age, so risk has no age.")
-        return fit_clock(sample, straight=self.curves == "straight")
+        # The last bits of a sum depend on how many threads BLAS splits it among.
+        with threadpool_limits(1, "blas"):
+            return fit_clock(sample, straight=self.curves == "straight")
 
     def score_group(self, fit: GAMAgeFit, sample: Sample) -> Outputs:
         return {"score": sum(fit.years_by_marker(sample), start=sample.age)}
