@@ -96,3 +96,8 @@ def dependent_columns(covariance: Floats, names: tuple[str, ...] | list[str]) ->
         relations = loadings[:, variances < 1e-10]
         involved = (np.abs(relations) > 1e-4).any(axis=1)
     return [name for name, flagged in zip(names, involved, strict=True) if flagged]
+
+
+def effective_scale(weights: Floats) -> float:
+    """The factor that makes sampling weights add up to the number of equally weighted people that they are worth."""
+    return float(weights.sum() / (weights @ weights))

@@ -12,11 +12,11 @@ from bacalc_bench.report import marks
 from bacalc_bench.report.names import display_name, marker_label
 from bacalc_bench.report.section import Picture
 from bacalc_bench.report.style import FAINT, INK, LineOptions, Page, Plate, figure, look
+from bacalc_bench.support.arrays import Z95, Floats
 from bacalc_bench.support.words import listed
 
 PANELS_ON_A_SHEET = 16
 MOST_GROUPS = 4
-Z_95 = 1.959964
 # A marker gets a log axis if its upper half is this many times as wide as its lower half.
 SKEWED = 3
 
@@ -91,10 +91,10 @@ def _draw_curve(axes: Axes, curve: pd.DataFrame, style: LineOptions) -> None:
     values, years, errors = curve[["value", "years", "se"]].to_numpy().T
     axes.plot(values, years, **style)
     if not np.isnan(errors).any():
-        axes.fill_between(values, years - Z_95 * errors, years + Z_95 * errors, color=style["color"], alpha=0.15, lw=0)
+        axes.fill_between(values, years - Z95 * errors, years + Z95 * errors, color=style["color"], alpha=0.15, lw=0)
 
 
-def _log_axis_if_skewed(axes: Axes, knots: np.ndarray) -> None:
+def _log_axis_if_skewed(axes: Axes, knots: Floats) -> None:
     lowest, middle, highest = np.quantile(knots, [0, 0.5, 1])
     if lowest > 0 and highest - middle > SKEWED * (middle - lowest):
         marks.log_axis(axes, "x", knots)

@@ -21,7 +21,7 @@ from bacalc_bench.methods.gam_age.terms import (
 from bacalc_bench.outcomes.cox import fit_cox
 from bacalc_bench.outcomes.design import Design
 from bacalc_bench.outcomes.risk_sets import RiskSets
-from bacalc_bench.support.arrays import Floats, Integers
+from bacalc_bench.support.arrays import Floats, Integers, effective_scale
 
 DECADE = 10
 
@@ -83,8 +83,7 @@ def _effective_weights(weights: Floats | None, event: Floats) -> Floats | None:
     """
     if weights is None:
         return None
-    of_deaths = weights[event > 0]
-    return weights * of_deaths.sum() / (of_deaths @ of_deaths)
+    return weights * effective_scale(weights[event > 0])
 
 
 def straight_effects(sample: Sample, side: Integers) -> Effects:

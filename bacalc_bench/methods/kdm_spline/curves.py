@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bacalc_bench.support.arrays import Floats
+from bacalc_bench.support.arrays import Floats, effective_scale
 from bacalc_bench.support.broken_lines import Places
 
 # The curves are straight between this many evenly spaced knots.
@@ -52,7 +52,7 @@ class Basis(NamedTuple):
     @classmethod
     def of(cls, age: Floats, weights: Floats, knots: Floats) -> "Basis":
         places = Places.of(age, knots)
-        weights = weights * (weights.sum() / (weights @ weights))
+        weights = weights * effective_scale(weights)
         shared = np.bincount(places.knot, weights * places.share * (1 - places.share), KNOTS - 1)
         products = np.diag(places.totals(weights, KNOTS) - np.append(shared, 0) - np.append(0, shared))
         products += np.diag(shared, 1) + np.diag(shared, -1)
